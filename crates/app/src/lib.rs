@@ -1,0 +1,1 @@
+//! Configuration, the hook and the commands of the automode program.

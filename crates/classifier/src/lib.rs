@@ -1,0 +1,1 @@
+//! A two-stage model classifier for an agent's tool calls.

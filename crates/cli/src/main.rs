@@ -1,0 +1,3 @@
+//! Decides whether a coding agent's tool call may run without asking its user.
+
+fn main() {}

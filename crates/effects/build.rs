@@ -1,0 +1,3 @@
+//! Compiles the data files into constant tables.
+
+fn main() {}

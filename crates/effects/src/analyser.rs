@@ -1,0 +1,73 @@
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use automode_core::{Action, Effect, Site};
+
+use crate::context::Context;
+use crate::{Programs, Workspace, code, tools};
+
+/// Turns tool calls into effects. It keeps nothing from one call to the next.
+#[derive(Clone, Debug, Default)]
+pub struct Analyser {
+    programs: Programs,
+}
+
+/// What a call would do.
+#[derive(Clone, Debug, Default)]
+pub struct Analysis {
+    /// The effects, in the order in which they can happen.
+    pub effects: Vec<Effect>,
+    /// Each simple command, for rules to match. A wrapper and the command inside it are both listed.
+    pub commands: Vec<Invocation>,
+    /// The files and tasks that were read because the call runs them.
+    pub scripts: Vec<Script>,
+}
+
+/// One simple command.
+#[derive(Clone, Debug)]
+pub struct Invocation {
+    /// The program as it was named, then its arguments, expanded as far as their values are known.
+    pub words: Vec<String>,
+    /// Whether every word's value is known.
+    pub is_literal: bool,
+    /// The effects that the command causes, as indices into [`Analysis::effects`]. Its redirections are not among them.
+    pub effects: Range<usize>,
+    /// Where it stands.
+    pub site: Site,
+}
+
+/// A script or task that a call runs.
+#[derive(Clone, Debug)]
+pub struct Script {
+    /// What to call it, such as `package.json: clean`.
+    pub name: String,
+    /// The real path of the file that holds it.
+    pub path: PathBuf,
+    /// Its text.
+    pub text: String,
+}
+
+impl Analyser {
+    /// An analyser that knows `programs` as well as the built-in ones.
+    pub fn new(programs: Programs) -> Self {
+        Self { programs }
+    }
+
+    /// The effects of a tool call.
+    pub fn analyse(&self, action: &Action, workspace: &Workspace) -> Analysis {
+        let cwd = workspace.project().join(action.cwd.as_deref().unwrap_or(Path::new("")));
+        let mut cx = Context::new(workspace, &self.programs, cwd);
+        tools::analyse(&mut cx, action);
+        cx.finish()
+    }
+
+    /// What the code in a file would do if a test, a build or the agent ran it.
+    ///
+    /// `text` is the whole file and `added` the byte ranges that are new in it; only effects that those cause are
+    /// reported, each with its line as the excerpt. A file that is not code has none.
+    pub fn inspect(&self, path: &Path, text: &str, added: &[Range<usize>], workspace: &Workspace) -> Vec<Effect> {
+        let mut cx = Context::new(workspace, &self.programs, workspace.project().to_owned());
+        code::inspect(&mut cx, path, text, added);
+        cx.finish().effects
+    }
+}

@@ -1,0 +1,244 @@
+//! The state of one analysis, which every language and program shares.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use automode_core::{Data, Effect, EffectKind, Excerpt, Place, Purpose, Reading, Removal, Site, Span, Target, Writing};
+
+use crate::command::{Value, Word};
+use crate::disk::Unreadable;
+use crate::overlay::{Entry, Overlay};
+use crate::shell::Scope;
+use crate::{Analysis, Invocation, Programs, Script, Workspace};
+
+const MAX_DEPTH: usize = 16;
+const MAX_EFFECTS: usize = 10_000;
+const MAX_TIME: Duration = Duration::from_secs(2);
+
+/// A text inside the call that spans refer to for now: a script, a task or inline code.
+struct Frame {
+    name: String,
+    text: Rc<str>,
+    /// The part of the call's own command that leads here.
+    outer: Span,
+}
+
+pub(crate) struct Context<'a> {
+    pub(crate) workspace: &'a Workspace,
+    pub(crate) programs: &'a Programs,
+    /// The working directory and the variables at this point of the call.
+    pub(crate) scope: Scope,
+    pub(crate) overlay: Overlay,
+    analysis: Analysis,
+    frames: Vec<Frame>,
+    /// The other machine or container on which commands run for now.
+    remote: Option<String>,
+    deadline: Instant,
+    is_exhausted: bool,
+}
+
+impl<'a> Context<'a> {
+    pub(crate) fn new(workspace: &'a Workspace, programs: &'a Programs, cwd: PathBuf) -> Self {
+        Self {
+            workspace,
+            programs,
+            scope: Scope::new(cwd),
+            overlay: Overlay::default(),
+            analysis: Analysis::default(),
+            frames: Vec::new(),
+            remote: None,
+            deadline: Instant::now() + MAX_TIME,
+            is_exhausted: false,
+        }
+    }
+
+    pub(crate) fn finish(self) -> Analysis {
+        self.analysis
+    }
+
+    /// The effects so far, for a caller that filters or rewrites those of a part it has just analysed.
+    pub(crate) fn effects(&mut self) -> &mut Vec<Effect> {
+        &mut self.analysis.effects
+    }
+
+    pub(crate) fn emit(&mut self, kind: EffectKind, target: Target, span: Span) {
+        if self.is_exhausted(span) {
+            return;
+        }
+        let target = match (&self.remote, target) {
+            (Some(remote), Target::Path(place) | Target::Within(place)) => {
+                Target::Resource(format!("{} on {remote}", place.given.display()))
+            }
+            (_, target) => target,
+        };
+        let effect = Effect { kind, target, site: self.site(span) };
+        self.overlay.apply(&effect);
+        self.analysis.effects.push(effect);
+    }
+
+    /// Reports something that was not understood, as a noun phrase: ``the option `--frob` of `ls` ``.
+    pub(crate) fn unknown(&mut self, what: impl Into<String>, span: Span) {
+        self.emit(EffectKind::Unknown, Target::Unresolved(what.into()), span);
+    }
+
+    pub(crate) fn read(&mut self, word: &Word, reading: Reading) {
+        self.emit(EffectKind::Read(reading), self.target(word, true), word.span);
+    }
+
+    pub(crate) fn write(&mut self, word: &Word, writing: Writing, data: Data) {
+        self.emit(EffectKind::Write(writing, data), self.target(word, true), word.span);
+    }
+
+    pub(crate) fn delete(&mut self, word: &Word, removal: Removal) {
+        self.emit(EffectKind::Delete(removal), self.target(word, false), word.span);
+    }
+
+    /// Reports that the code in the working directory is run.
+    pub(crate) fn run_here(&mut self, purpose: Purpose, span: Span) {
+        self.emit(EffectKind::Run(purpose), self.target(&Word::literal(".", span), true), span);
+    }
+
+    /// A word as a path. `follow` says whether a link at its end is followed; a final slash follows it regardless.
+    pub(crate) fn target(&self, word: &Word, follow: bool) -> Target {
+        let target = match &word.value {
+            Value::Known(text) => self.place(text, follow).map(Target::Path),
+            Value::PathsIn(directory) => Some(Target::Within(self.overlay.locate(directory, true))),
+            Value::Shaped(shape) => {
+                let fixed = shape.split('\0').next().unwrap_or_default();
+                let directory = fixed.rfind('/').map_or(".", |slash| &fixed[..=slash]);
+                self.place(directory, true).filter(|_| !shape[fixed.len()..].contains("..")).map(Target::Within)
+            }
+            Value::Opaque { .. } => None,
+        };
+        target.unwrap_or_else(|| Target::Unresolved(format!("the path `{}`", word.shown())))
+    }
+
+    /// Resolves a path. `None` if it is relative and the working directory is not known.
+    pub(crate) fn place(&self, path: &str, follow: bool) -> Option<Place> {
+        let follow = follow || path.ends_with('/') || path.ends_with("/.");
+        let path = if Path::new(path).is_absolute() { path.into() } else { self.scope.cwd()?.join(path) };
+        Some(self.overlay.locate(&path, follow))
+    }
+
+    /// A variable's value. `None` if nothing that is known sets it.
+    pub(crate) fn variable(&self, name: &str) -> Option<Value> {
+        self.scope.variable(name, self.workspace)
+    }
+
+    /// A file's text at this point of the call.
+    pub(crate) fn read_file(&self, path: &Path) -> Result<String, Unreadable> {
+        if self.remote.is_some() { Err(Unreadable::Missing) } else { self.overlay.read_text(path) }
+    }
+
+    /// What is at a path at this point of the call, following links.
+    pub(crate) fn entry(&self, path: &Path) -> Entry {
+        if self.remote.is_some() { Entry::Uncertain } else { self.overlay.entry(path) }
+    }
+
+    pub(crate) fn is_remote(&self) -> bool {
+        self.remote.is_some()
+    }
+
+    /// Analyses a child process: what it does to its directory and variables ends with it.
+    pub(crate) fn in_child<T>(&mut self, analyse: impl FnOnce(&mut Self) -> T) -> T {
+        let scope = self.scope.clone();
+        let result = analyse(self);
+        self.scope = scope;
+        result
+    }
+
+    /// Analyses commands that run on another machine or in a container, where paths are not this disk's.
+    pub(crate) fn on_remote<T>(&mut self, remote: &str, analyse: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.remote.replace(remote.to_owned());
+        let result = self.in_child(analyse);
+        self.remote = outer;
+        result
+    }
+
+    /// Analyses a nested `text` that `span` leads to. Inside `analyse`, spans refer to `text`.
+    pub(crate) fn in_text<T: Default>(
+        &mut self,
+        name: &str,
+        text: &str,
+        span: Span,
+        analyse: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        if self.frames.len() >= MAX_DEPTH {
+            self.past_limit(format!("{name} is nested more than {MAX_DEPTH} scripts deep"), span);
+            return T::default();
+        }
+        if self.is_exhausted(span) {
+            return T::default();
+        }
+        let outer = self.frames.first().map_or(span, |frame| frame.outer);
+        self.frames.push(Frame { name: name.to_owned(), text: text.into(), outer });
+        let result = analyse(self);
+        self.frames.pop();
+        result
+    }
+
+    /// Like [`in_text`](Self::in_text), for a script or `task` that the file at `path` holds.
+    pub(crate) fn in_script<T: Default>(
+        &mut self,
+        path: &Path,
+        task: Option<&str>,
+        text: &str,
+        span: Span,
+        analyse: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let place = self.overlay.locate(path, true);
+        let file = self.workspace.show(&place.given);
+        let name = task.map_or_else(|| file.clone(), |task| format!("{file}: {task}"));
+        if !self.analysis.scripts.iter().any(|script| script.name == name && script.text == text) {
+            self.analysis.scripts.push(Script { name: name.clone(), path: place.real.clone(), text: text.to_owned() });
+        }
+        self.emit(EffectKind::Run(Purpose::Script), Target::Path(place), span);
+        self.in_text(&name, text, span, analyse)
+    }
+
+    /// Lists a simple command for rules to match, with the effects that `analyse` finds in it.
+    pub(crate) fn invoke<T>(&mut self, words: &[Word], span: Span, analyse: impl FnOnce(&mut Self) -> T) -> T {
+        let first = self.analysis.effects.len();
+        let result = analyse(self);
+        if !self.is_exhausted {
+            self.analysis.commands.push(Invocation {
+                words: words.iter().map(Word::shown).collect(),
+                is_literal: words.iter().all(|word| word.known().is_some()),
+                effects: first..self.analysis.effects.len(),
+                site: self.site(span),
+            });
+        }
+        result
+    }
+
+    /// Whether a limit of time or size is passed, which it reports once. Every loop over input must check it.
+    pub(crate) fn is_exhausted(&mut self, span: Span) -> bool {
+        if self.is_exhausted {
+            return true;
+        }
+        let limit = if self.analysis.effects.len().max(self.analysis.commands.len()) >= MAX_EFFECTS {
+            format!("{MAX_EFFECTS} commands or effects")
+        } else if Instant::now() > self.deadline {
+            format!("{} seconds of analysis", MAX_TIME.as_secs())
+        } else {
+            return false;
+        };
+        self.is_exhausted = true;
+        let target = Target::Limit(format!("the call passes the limit of {limit}"));
+        self.analysis.effects.push(Effect { kind: EffectKind::Unknown, target, site: self.site(span) });
+        true
+    }
+
+    /// Reports that input is past a stated limit, as a clause: `the command is over the limit of 128 KiB`.
+    pub(crate) fn past_limit(&mut self, what: impl Into<String>, span: Span) {
+        self.emit(EffectKind::Unknown, Target::Limit(what.into()), span);
+    }
+
+    fn site(&self, span: Span) -> Site {
+        match self.frames.last() {
+            Some(frame) => Site { span: frame.outer, excerpt: Some(Excerpt::new(&frame.name, &frame.text, span)) },
+            None => Site { span, excerpt: None },
+        }
+    }
+}

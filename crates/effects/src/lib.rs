@@ -1,0 +1,33 @@
+//! Works out what a tool call would read, write, delete, run and send, without running it.
+//!
+//! The analyser reports; it does not judge. Whatever it does not understand is an
+//! [`Unknown`](automode_core::EffectKind::Unknown) effect, never a silence.
+//!
+//! ```
+//! use automode_core::Action;
+//! use automode_effects::{Analyser, Workspace};
+//!
+//! let workspace = Workspace::new("/home/dev/app", "/home/dev");
+//! let analysis = Analyser::default().analyse(&Action::bash("cd src && rm old.rs"), &workspace);
+//! let deleted = analysis.effects.iter().find(|effect| effect.kind.name() == "delete");
+//! assert!(deleted.is_some_and(|effect| effect.target.to_string().ends_with("old.rs")));
+//! ```
+
+mod analyser;
+mod code;
+mod command;
+mod context;
+pub mod disk;
+mod git;
+mod overlay;
+mod powershell;
+mod programs;
+pub mod repository;
+mod shell;
+mod tasks;
+mod tools;
+mod workspace;
+
+pub use analyser::{Analyser, Analysis, Invocation, Script};
+pub use programs::Programs;
+pub use workspace::Workspace;

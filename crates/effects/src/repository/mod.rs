@@ -1,0 +1,1 @@
+//! The state of a git repository, read without running any program.

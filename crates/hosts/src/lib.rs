@@ -1,0 +1,1 @@
+//! Hook formats, transcript readers and installers for coding agents.

@@ -1,0 +1,1 @@
+//! Finds instructions injected into tool output.

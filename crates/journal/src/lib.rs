@@ -1,0 +1,1 @@
+//! Stores a session's events, verdicts and approvals.

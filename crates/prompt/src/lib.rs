@@ -1,0 +1,1 @@
+//! The classifier's prompt templates and rule slots.

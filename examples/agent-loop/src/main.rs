@@ -1,0 +1,3 @@
+//! A small agent loop that embeds the gate.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! Fixtures, benchmarks and packaging.
+
+fn main() {}
