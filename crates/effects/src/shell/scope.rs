@@ -26,6 +26,10 @@ impl Scope {
         self.cwd = cwd;
     }
 
+    pub(crate) fn set(&mut self, name: &str, value: Value) {
+        self.variables.insert(name.to_owned(), value);
+    }
+
     pub(crate) fn variable(&self, name: &str, workspace: &Workspace) -> Option<Value> {
         self.variables.get(name).cloned().or_else(|| workspace.variable(name).map(|text| Value::Known(text.into())))
     }
