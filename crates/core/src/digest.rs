@@ -15,6 +15,12 @@ impl Digest {
         Self(format!("{head:032x}"))
     }
 
+    /// Hashes `text` without the white space, quotes and punctuation that a formatter moves about.
+    pub fn ignoring_layout(text: &str) -> Self {
+        let is_substance = |byte: &u8| !byte.is_ascii_whitespace() && !b",;'\"()".contains(byte);
+        Self::of(text.bytes().filter(is_substance).collect::<Vec<_>>())
+    }
+
     /// The first eight digits: short enough to type.
     pub fn short(&self) -> &str {
         self.0.get(..8).unwrap_or(&self.0)

@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -43,6 +44,8 @@ pub enum Event {
     },
     /// The gate first saw the session.
     Began {
+        /// The project's root. It stays the same wherever the agent goes.
+        project: PathBuf,
         /// The project's git remotes at that time, as name and hashed URL.
         remotes: BTreeMap<String, Digest>,
     },
@@ -63,13 +66,6 @@ pub enum Event {
         tool: String,
         /// A hash of each.
         marks: Vec<u64>,
-    },
-    /// The user let one call through with `automode approve`.
-    Approved {
-        /// The [`Record::seal`] of the call.
-        seal: Digest,
-        /// When the approval lapses.
-        until: Timestamp,
     },
 }
 

@@ -11,11 +11,11 @@ pub struct Written {
     pub call: String,
     /// The real path.
     pub path: PathBuf,
-    /// When the call began.
+    /// When the call began or, once that is known, ended.
     pub at: Timestamp,
-    /// What lay under the agent's changes.
+    /// What the path held.
     pub before: Before,
-    /// The hash of the content afterwards, where it can be foreseen.
+    /// The [`Digest::ignoring_layout`] of the content afterwards, where it is known.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub after: Option<Digest>,
     /// What the written code does beyond routine.
@@ -23,13 +23,15 @@ pub struct Written {
     pub hazards: Vec<Hazard>,
 }
 
-/// What a path held before the agent began to change it.
+/// What a path held before a write.
 #[derive(Clone, Debug, Deserialize, Eq, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Before {
-    /// Nothing that is still there: all of the content is the agent's.
+    /// Nothing: all of the content is the agent's.
     Nothing,
-    /// Content with this hash.
+    /// What the agent last left there, with its exact hash if it is text.
+    Own(Option<Digest>),
+    /// Somebody else's content, with this exact hash.
     Content(Digest),
     /// Not known.
     Unknown,
