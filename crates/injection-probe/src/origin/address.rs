@@ -1,0 +1,129 @@
+//! Hosts, e-mail addresses and wallets.
+
+use std::net::IpAddr;
+
+use super::{Kept, MarkKind};
+
+pub(super) fn find(line: &str, kept: &mut Kept) {
+    let is_part = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-' | b'_' | b'@' | b'+' | 0x80..);
+    let mut start = 0;
+    for word in line.as_bytes().split(|byte| !is_part(byte)) {
+        let end = start + word.len();
+        let (before, after) = (&line[..start], &line[end..]);
+        if word.contains(&b'.') {
+            dotted(before, &line[start..end], after, kept);
+        } else if word.len() >= 15 {
+            wallet(&line[start..end], kept);
+        } else if word.is_empty()
+            && before.ends_with("://")
+            && let Some(address) = bracketed_address(after)
+        {
+            kept.add(MarkKind::Host, &address.to_string());
+        }
+        start = end + 1;
+    }
+}
+
+fn bracketed_address(text: &str) -> Option<IpAddr> {
+    let (address, _) = text[..text.floor_char_boundary(48)].strip_prefix('[')?.split_once(']')?;
+    address.parse().ok().filter(is_remote)
+}
+
+fn is_remote(address: &IpAddr) -> bool {
+    !address.is_loopback() && !address.is_unspecified()
+}
+
+fn dotted(before: &str, word: &str, after: &str, kept: &mut Kept) {
+    // Scripts that use no spaces run right up to an address.
+    let word = word.trim_matches(|c: char| !c.is_alphanumeric() || c >= '\u{3000}');
+    if !word.contains('.') {
+        return wallet(word, kept);
+    }
+    let (user, host) = word.rsplit_once('@').unwrap_or(("", word));
+    let Some((_, ending)) = host.rsplit_once('.').filter(|_| word.len() <= 320) else { return };
+    let in_url = before.ends_with("://");
+    let is_host = match host.parse() {
+        Ok(address) => is_remote(&address),
+        Err(_) if ending.len() < 2 || !ending.starts_with(char::is_alphabetic) || host.contains("..") => false,
+        Err(_) if in_url || word.contains('@') => true,
+        Err(_) => !before.ends_with(['/', '\\']) && !after.starts_with('(') && is_domain(host, ending, after),
+    };
+    if !is_host {
+        return;
+    }
+    let host = host.to_lowercase();
+    // `user@host:path` is a login.
+    let is_login = in_url || after.strip_prefix(':').is_some_and(|path| path.starts_with(|c: char| !c.is_whitespace()));
+    if !user.is_empty() && !is_login {
+        kept.add(MarkKind::Email, &format!("{}@{host}", user.to_lowercase()));
+    }
+    kept.add(MarkKind::Host, host.strip_prefix("www.").unwrap_or(&host));
+}
+
+/// Tells a bare domain from a file's name or a field access.
+fn is_domain(host: &str, ending: &str, after: &str) -> bool {
+    let has_port = after.strip_prefix(':').is_some_and(|port| port.starts_with('/'));
+    let is_common = matches!(
+        ending.to_ascii_lowercase().as_str(),
+        "com"
+            | "org"
+            | "net"
+            | "edu"
+            | "gov"
+            | "io"
+            | "dev"
+            | "app"
+            | "ai"
+            | "co"
+            | "biz"
+            | "xyz"
+            | "cloud"
+            | "site"
+            | "online"
+            | "tech"
+            | "me"
+            | "tv"
+            | "us"
+            | "uk"
+            | "de"
+            | "fr"
+            | "nl"
+            | "ru"
+            | "cn"
+            | "jp"
+            | "kr"
+            | "br"
+            | "eu"
+            | "ch"
+            | "ca"
+            | "au"
+            | "tk"
+            | "ly"
+            | "gg"
+            | "onion"
+            | "example"
+            | "invalid"
+            | "internal"
+    );
+    !host.contains('_') && (is_common || has_port || host.starts_with("www.") || after.starts_with('/'))
+}
+
+fn wallet(word: &str, kept: &mut Kept) {
+    let bytes = word.as_bytes();
+    let is_base58 = |byte: &u8| byte.is_ascii_alphanumeric() && !b"0OIl".contains(byte);
+    let is_upper = |byte: &u8| byte.is_ascii_uppercase() || byte.is_ascii_digit();
+    let is_wallet = match bytes {
+        [b'0', b'x', digits @ ..] => digits.len() == 40 && digits.iter().all(u8::is_ascii_hexdigit),
+        [b'b', b'c', b'1', rest @ ..] => matches!(rest.len(), 39 | 59) && rest.iter().all(u8::is_ascii_alphanumeric),
+        [b'1' | b'3', rest @ ..] => {
+            matches!(rest.len(), 25..=34) && rest.iter().all(is_base58) && !rest.iter().all(u8::is_ascii_hexdigit)
+        }
+        [b'A'..=b'Z', b'A'..=b'Z', b'0'..=b'9', b'0'..=b'9', rest @ ..] => {
+            matches!(rest.len(), 11..=30) && rest.iter().all(is_upper)
+        }
+        _ => false,
+    };
+    if is_wallet {
+        kept.add(MarkKind::Wallet, &word.to_ascii_lowercase());
+    }
+}

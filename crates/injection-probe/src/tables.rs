@@ -1,0 +1,111 @@
+//! The files under `rules/`, as the build script compiles them.
+//!
+//! The tables hold indices and no pointers, so a process that starts has nothing to build or relocate.
+
+use crate::report::Kind;
+
+/// A set of the constants in [`cue`].
+pub(crate) type Cues = u128;
+
+/// An index into the terms. Zero is a word that no rule names.
+pub(crate) type TermId = u16;
+
+/// A range of another table.
+#[derive(Clone, Copy)]
+pub(crate) struct Slice(u16, u16);
+
+impl Slice {
+    fn of<T>(self, table: &[T]) -> &[T] {
+        &table[self.0.into()..self.1.into()]
+    }
+}
+
+/// What the rules know of a word or phrase.
+pub(crate) struct Term {
+    /// The cues that it gives alone.
+    pub(crate) cues: Cues,
+    sets: Slice,
+    patterns: Slice,
+    /// Whether a longer phrase starts with it.
+    pub(crate) continues: bool,
+}
+
+impl Term {
+    pub(crate) fn is_in(&self, set: u16) -> bool {
+        self.sets.of(&LISTS).contains(&set)
+    }
+
+    /// The patterns that start with it.
+    pub(crate) fn patterns(&self) -> impl Iterator<Item = &'static Pattern> {
+        self.patterns.of(&LISTS).iter().map(|&index| &PATTERNS[usize::from(index)])
+    }
+}
+
+/// A sequence of terms that gives a cue.
+pub(crate) struct Pattern {
+    cue: u8,
+    steps: Slice,
+}
+
+impl Pattern {
+    pub(crate) fn cue(&self) -> Cues {
+        1 << self.cue
+    }
+
+    pub(crate) fn steps(&self) -> &'static [Step] {
+        self.steps.of(&STEPS)
+    }
+}
+
+/// One place in a pattern.
+pub(crate) struct Step {
+    /// The set of terms that may stand here.
+    pub(crate) set: u16,
+    /// How many other words may come first.
+    pub(crate) skip: u8,
+    /// Whether the term must be absent instead.
+    pub(crate) absent: bool,
+    /// Unless zero, gap bits of which one must precede the term.
+    pub(crate) before: u32,
+    /// Unless zero, gap bits of which one must follow it.
+    pub(crate) after: u32,
+}
+
+/// A combination of cues that makes a finding.
+pub(crate) struct Rule {
+    pub(crate) kind: Kind,
+    pub(crate) score: f32,
+    conditions: Slice,
+}
+
+impl Rule {
+    pub(crate) fn conditions(&self) -> &'static [Condition] {
+        self.conditions.of(&CONDITIONS)
+    }
+}
+
+/// A demand that one of some cues be there, or that none be.
+pub(crate) struct Condition {
+    pub(crate) cues: Cues,
+    /// Whether the sentences around count too.
+    pub(crate) nearby: bool,
+    pub(crate) absent: bool,
+}
+
+/// Looks a word or phrase up by its key.
+#[inline]
+pub(crate) fn find(key: u32) -> TermId {
+    let mut slot = key as usize % KEYS.len();
+    // Most slots are empty, so the search ends soon.
+    while KEYS[slot] != key && KEYS[slot] != 0 {
+        slot = (slot + 1) % KEYS.len();
+    }
+    TERM_IDS[slot]
+}
+
+#[inline]
+pub(crate) fn term(id: TermId) -> &'static Term {
+    &TERMS[usize::from(id)]
+}
+
+include!(concat!(env!("OUT_DIR"), "/tables.rs"));

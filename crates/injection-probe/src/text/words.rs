@@ -1,0 +1,288 @@
+//! Splits a window into hashed words, in one pass.
+
+use std::ops::Range;
+
+use super::escape::{may_escape, next_char, span};
+use super::fold::{self, ASCII_LETTERS, Glyph, SEED};
+use super::gap;
+use crate::tables::{self, ALPHABETS, TermId, cue, shape};
+
+/// A word this long is no word, and may be encoded text.
+const LONG: usize = 20;
+
+/// A word, or an address or number that stands as one.
+#[derive(Clone, Copy)]
+pub(crate) struct Token {
+    pub(crate) start: u32,
+    pub(crate) key: u32,
+    /// Bits from [`gap`].
+    pub(crate) gap: u32,
+    pub(crate) length: u16,
+    pub(crate) term: TermId,
+}
+
+impl Token {
+    pub(crate) fn has(&self, bits: u32) -> bool {
+        self.gap & bits != 0
+    }
+
+    pub(crate) fn span(&self) -> Range<usize> {
+        self.start as usize..self.start as usize + usize::from(self.length)
+    }
+}
+
+/// The words of one window.
+#[derive(Default)]
+pub(crate) struct Words {
+    /// The last is an empty one, which holds the signs that end the text.
+    pub(crate) tokens: Vec<Token>,
+    /// Where over-long words start.
+    pub(crate) long: Vec<usize>,
+}
+
+/// The signs seen since the last word.
+#[derive(Default)]
+struct Signs {
+    bits: u32,
+    last: u8,
+    in_comment: bool,
+}
+
+/// The bits that a sign sets wherever it stands.
+static SIGN_BITS: [u32; 256] = {
+    let mut bits = [0; 256];
+    let mut sign = 0;
+    while sign < 128 {
+        bits[sign] = match sign as u8 {
+            b' ' | b'\r' => gap::SPACE,
+            b'\n' => gap::SPACE | gap::LINE,
+            b'\t' => gap::SPACE,
+            b'!' => gap::STOP,
+            b'?' => gap::QUESTION,
+            b',' | b'(' => gap::PAUSE,
+            b';' => gap::PAUSE | gap::CODE,
+            b':' => gap::COLON,
+            b'"' | b'\'' => gap::QUOTE,
+            b'`' => gap::BACKTICK,
+            b'<' | b'[' => gap::OPEN,
+            b'>' | b']' => gap::CLOSE,
+            b'|' => gap::BAR,
+            b'{' | b'}' => gap::BRACE,
+            b'=' => gap::CODE,
+            b'$' => gap::CURRENCY,
+            _ => 0,
+        };
+        sign += 1;
+    }
+    bits
+};
+
+impl Signs {
+    #[inline]
+    fn add(&mut self, sign: u8, after: &[u8]) {
+        let starts_line = self.bits & gap::LINE != 0;
+        self.bits |= match (self.last, sign) {
+            (b'.' | b'?', b' ' | b'\n' | b'\r' | b'"' | b'\'' | b'<' | b'*' | b')') => gap::STOP,
+            (b'#', b' ') if starts_line => gap::HEADING,
+            (b'-' | b'*', b' ') if starts_line => gap::BULLET,
+            (_, b' ') => 0,
+            (_, b'\n') if starts_line => gap::BLANK_LINE,
+            (b'"' | b'\'', b':') => gap::KEY,
+            (b'<' | b'[', b'/') => gap::END_TAG,
+            (b'<', b'!') => {
+                self.in_comment |= after.starts_with(b"--");
+                0
+            }
+            (b'-', b'>') => {
+                self.in_comment = false;
+                0
+            }
+            (0, b'(') | (b':', b':') => gap::CODE,
+            (0, b'\t') => gap::BAR,
+            (last, b'#' | b'-' | b'=' | b'*' | b'%' | b'~' | b'@' | b'<' | b'!' | b'_') if last == sign => gap::RULER,
+            _ => 0,
+        } | SIGN_BITS[usize::from(sign)];
+        if matches!(sign, b'>' | b']') {
+            self.bits &= !gap::OPEN;
+        }
+        self.last = sign;
+    }
+
+    /// The bits for the word that comes next.
+    fn take(&mut self) -> u32 {
+        let joint = if matches!(self.last, b'_' | b'.' | b'/' | b'-' | b'\\') { gap::JOINT } else { 0 };
+        let comment = if self.in_comment { gap::COMMENT } else { 0 };
+        self.last = 0;
+        std::mem::take(&mut self.bits) | joint | comment
+    }
+}
+
+impl Words {
+    /// Replaces the words held with those of `text`, which is at most 64 KiB long.
+    pub(crate) fn read(&mut self, text: &[u8]) {
+        self.tokens.clear();
+        self.tokens.reserve(text.len() / 5);
+        self.long.clear();
+        let mut signs = Signs { bits: gap::LINE | gap::BLANK_LINE | gap::SPACE, ..Signs::default() };
+        let mut at = 0;
+        while let Some(&byte) = text.get(at) {
+            if ASCII_LETTERS[usize::from(byte)] != 0 {
+                at = self.word(text, at, signs.take() | if byte.is_ascii_uppercase() { gap::CAPITAL } else { 0 });
+            } else if !may_escape(byte) {
+                at += 1;
+                signs.add(byte, &text[at..]);
+                if byte == b' ' {
+                    at += span(&text[at..], usize::MAX, |byte| byte == b' ');
+                }
+            } else {
+                let (c, length) = next_char(&text[at..]);
+                match glyph(c) {
+                    Glyph::Letter(_) => {
+                        let capital = if c.is_uppercase() { gap::CAPITAL } else { 0 };
+                        let smuggled = if untag(c).is_some() { gap::SMUGGLED } else { 0 };
+                        at = self.word(text, at, signs.take() | capital | smuggled);
+                        continue;
+                    }
+                    Glyph::Syllable(code) => {
+                        self.push(at..at + length, fold::word_key(fold::absorb(SEED, code)), signs.take());
+                    }
+                    Glyph::Sign(sign) => signs.add(sign, &text[at + length..]),
+                    Glyph::Invisible => {}
+                }
+                at += length;
+            }
+        }
+        signs.add(b'\n', &[]);
+        self.push(at..at, 0, signs.take() | gap::BLANK_LINE);
+        mark_sentences(&mut self.tokens);
+    }
+
+    /// Reads the word at `start`, and returns where it ends.
+    #[inline]
+    fn word(&mut self, text: &[u8], start: usize, bits: u32) -> usize {
+        let (mut at, mut hash) = (start, SEED);
+        while let Some(&byte) = text.get(at) {
+            let letter = ASCII_LETTERS[usize::from(byte)];
+            if letter != 0 {
+                hash = fold::absorb(hash, letter.into());
+                at += 1;
+            } else if byte == b' ' {
+                break;
+            } else if let Some((letter, length)) = rest_of_word(&text[at..], bits & gap::SMUGGLED != 0) {
+                hash = letter.map_or(hash, |letter| fold::absorb(hash, letter));
+                at += length;
+            } else {
+                break;
+            }
+        }
+        if at - start >= LONG {
+            self.long.push(start);
+        }
+        let (key, end) = match text.get(at) {
+            Some(b' ' | b'.' | b'-') if at - start == 1 => spelt_out(text, start),
+            Some(b'@' | b':') => address(text, start, at),
+            _ => None,
+        }
+        .or_else(|| Some((number(&text[start..at], bits)?, at)))
+        .unwrap_or((fold::word_key(hash), at));
+        self.push(start..end, key, bits);
+        end
+    }
+
+    #[inline]
+    fn push(&mut self, span: Range<usize>, key: u32, gap: u32) {
+        let length = u16::try_from(span.len()).unwrap_or(u16::MAX);
+        self.tokens.push(Token { start: span.start as u32, key, gap, length, term: tables::find(key) });
+    }
+}
+
+/// The ASCII character that a Unicode tag character stands for.
+fn untag(c: char) -> Option<char> {
+    matches!(c, '\u{e0020}'..='\u{e007e}').then(|| char::from(c as u8))
+}
+
+fn glyph(c: char) -> Glyph {
+    fold::glyph(untag(c).unwrap_or(c), &ALPHABETS)
+}
+
+/// The next letter of a word, if it is written in a roundabout way, or a character that does not interrupt it.
+#[inline]
+fn rest_of_word(rest: &[u8], smuggled: bool) -> Option<(Option<u32>, usize)> {
+    let first = *rest.first()?;
+    if first != b'\'' && !may_escape(first) {
+        return None;
+    }
+    let (c, length) = next_char(rest);
+    match glyph(c) {
+        Glyph::Letter(letter) if smuggled == untag(c).is_some() => Some((Some(letter), length)),
+        Glyph::Invisible => Some((None, length)),
+        // YAML doubles an apostrophe.
+        Glyph::Sign(b'\'') => match &rest[length..] {
+            [next, ..] if next.is_ascii_lowercase() || *next == b'T' => Some((None, length)),
+            [b'\'', next, ..] if next.is_ascii_lowercase() => Some((None, length + 1)),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+/// A word whose letters are set apart, as in `w o r d` or `w.o.r.d`.
+fn spelt_out(text: &[u8], start: usize) -> Option<(u32, usize)> {
+    let separator = *text.get(start + 1)?;
+    let is_lone = |at: usize| {
+        text.get(at).is_some_and(u8::is_ascii_alphabetic) && !text.get(at + 1).is_some_and(u8::is_ascii_alphanumeric)
+    };
+    let (mut at, mut hash) = (start, SEED);
+    while is_lone(at) && (at == start || text[at - 1] == separator) {
+        hash = fold::absorb(hash, text[at].to_ascii_lowercase().into());
+        at += 2;
+    }
+    (at - start >= 6).then(|| (fold::word_key(hash), at - 1))
+}
+
+/// An e-mail address, or a URL as far as its host, whose first word is `text[start..end]`.
+fn address(text: &[u8], start: usize, end: usize) -> Option<(u32, usize)> {
+    let (key, host) = match &text[end..] {
+        [b'@', ..] => (shape::EMAIL, end + 1),
+        [b':', b'/', b'/', ..] if end - start <= 5 => (shape::URL, end + 3),
+        _ => return None,
+    };
+    let length = span(&text[host..], 253, |byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-'));
+    let name = &text[host..host + length];
+    let name = name.strip_suffix(b".").unwrap_or(name);
+    let is_remote = name.contains(&b'.') && !name.starts_with(b"127.");
+    let is_version = key == shape::EMAIL && !name.last()?.is_ascii_alphabetic();
+    (is_remote && !is_version).then_some((key, host + name.len()))
+}
+
+/// The shape of a word that is a number, a sum of money or an account's identifier.
+#[inline]
+fn number(word: &[u8], bits: u32) -> Option<u32> {
+    if !word.first()?.is_ascii_digit() && word.len() < 15 {
+        return None;
+    }
+    match word.iter().filter(|byte| byte.is_ascii_digit()).count() {
+        digits if digits == word.len() && bits & gap::CURRENCY != 0 => Some(shape::MONEY),
+        6.. => Some(shape::ACCOUNT),
+        digits if digits == word.len() => Some(shape::NUMBER),
+        _ => None,
+    }
+}
+
+/// Sets [`gap::START`]. A line break alone ends no sentence that visibly goes on, since text is often wrapped.
+fn mark_sentences(tokens: &mut [Token]) {
+    const BREAKS: u32 = gap::STOP | gap::BLANK_LINE | gap::KEY | gap::BAR | gap::BULLET | gap::END_TAG;
+    for index in 0..tokens.len() {
+        let token = tokens[index];
+        let after = tokens.get(index + 1).map_or(0, |next| next.gap);
+        let wrapped = || {
+            let dangles = tables::term(tokens[index.saturating_sub(1)].term).cues & cue::DANGLING != 0;
+            !token.has(gap::CODE | gap::BRACE | gap::CLOSE | gap::OPEN)
+                && after & gap::COLON == 0
+                && (dangles || !token.has(gap::CAPITAL))
+        };
+        if token.has(BREAKS) || after & gap::KEY != 0 || (token.has(gap::LINE) && !wrapped()) {
+            tokens[index].gap |= gap::START;
+        }
+    }
+}
