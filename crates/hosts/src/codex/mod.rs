@@ -1,0 +1,10 @@
+//! Codex.
+
+mod hook;
+mod rules;
+mod tools;
+mod transcript;
+
+pub(crate) use hook::parse;
+pub(crate) use rules::rules;
+pub(crate) use transcript::{SIGNS, read_line, root_transcript};
