@@ -1,0 +1,207 @@
+//! Ready-made [`Model`]s. Each is behind the cargo feature of its name.
+
+#[cfg(feature = "anthropic")]
+mod anthropic;
+#[cfg(feature = "command")]
+mod command;
+#[cfg(feature = "http")]
+mod endpoint;
+#[cfg(feature = "http")]
+pub mod http;
+#[cfg(feature = "ollama")]
+mod ollama;
+#[cfg(feature = "openai")]
+mod openai;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+pub use secrecy::SecretString;
+use serde::{Deserialize, Serialize};
+
+use crate::settings::parse_name;
+use crate::{Abilities, AbilityOverrides, LimitField, Model, Reasoning, Structure, UnknownName};
+
+const OPENAI_URL: &str = "https://api.openai.com/v1";
+
+/// A way to reach a model.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ProviderKind {
+    /// Anthropic's Messages API.
+    Anthropic,
+    /// OpenAI's chat completions, or a compatible server.
+    OpenAi,
+    /// Ollama's own API.
+    Ollama,
+    /// A program, such as `claude` or `codex`.
+    Command,
+}
+
+/// How to reach a model. Nothing is read from the environment or from a file.
+#[derive(Clone, Debug)]
+pub struct ProviderSettings {
+    /// Which provider.
+    pub kind: ProviderKind,
+    /// The part before `/v1/messages`, `/chat/completions` or `/api/chat`.
+    pub base_url: Option<String>,
+    /// The model's id.
+    pub model: Option<String>,
+    /// The key.
+    pub key: Option<SecretString>,
+    /// For `command`: the program and its arguments. A program named `claude` or `codex` is given the flags that it
+    /// needs; any other reads the prompt and prints its reply.
+    pub command: Vec<String>,
+    /// For `command`: variables to set. The program inherits only a few that it cannot start without, because a
+    /// repository can set a hook's variables, and one of them could point the program at another server.
+    pub environment: BTreeMap<String, SecretString>,
+    /// Changes to the model's abilities.
+    pub abilities: AbilityOverrides,
+}
+
+/// Settings that cannot work.
+#[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ConnectError {
+    /// The crate was built without this provider.
+    #[error("this build lacks the provider `{0}`; turn on the cargo feature of that name")]
+    NotBuilt(ProviderKind),
+    /// The base URL is not usable. It is not quoted, since it may hold a password.
+    #[error("the base URL is not valid: {0}")]
+    BaseUrl(String),
+    /// The vendor's own API needs a key.
+    #[error("the provider `{0}` needs an API key")]
+    MissingKey(ProviderKind),
+    /// The key cannot go in a header.
+    #[error("the API key holds a character that no key has, such as a line break")]
+    MalformedKey,
+    /// Ollama has no default model.
+    #[error("the provider `{0}` needs a model's name")]
+    MissingModel(ProviderKind),
+    /// There is no program to run.
+    #[error("the provider `command` needs a program to run, such as `claude` or `codex`")]
+    MissingCommand,
+}
+
+/// Checks the settings and makes a model. It opens no connection and loads no certificate.
+pub fn connect(settings: ProviderSettings) -> Result<Arc<dyn Model>, ConnectError> {
+    match settings.kind {
+        #[cfg(feature = "anthropic")]
+        ProviderKind::Anthropic => Ok(Arc::new(anthropic::Anthropic::new(&settings)?)),
+        #[cfg(feature = "openai")]
+        ProviderKind::OpenAi => Ok(Arc::new(openai::OpenAi::new(&settings)?)),
+        #[cfg(feature = "ollama")]
+        ProviderKind::Ollama => Ok(Arc::new(ollama::Ollama::new(&settings)?)),
+        #[cfg(feature = "command")]
+        ProviderKind::Command => Ok(Arc::new(command::Program::new(settings)?)),
+        #[allow(unreachable_patterns, reason = "it is reached when a feature is off")]
+        kind => Err(ConnectError::NotBuilt(kind)),
+    }
+}
+
+impl ProviderSettings {
+    /// The provider's defaults.
+    pub fn new(kind: ProviderKind) -> Self {
+        Self {
+            kind,
+            base_url: None,
+            model: None,
+            key: None,
+            command: Vec::new(),
+            environment: BTreeMap::new(),
+            abilities: AbilityOverrides::default(),
+        }
+    }
+
+    /// The base URL, or the provider's default, with no final slash.
+    pub fn effective_base_url(&self) -> Option<&str> {
+        given(&self.base_url).map(|url| url.trim_end_matches('/')).or(self.kind.default_base_url())
+    }
+
+    /// The model, or the provider's default.
+    pub fn effective_model(&self) -> Option<&str> {
+        given(&self.model).or(self.kind.default_model())
+    }
+
+    /// The model's row of the table, or the provider's defaults, with the overrides applied.
+    pub fn effective_abilities(&self) -> Abilities {
+        let listed = self.effective_model().and_then(Abilities::listed);
+        let unlisted = Abilities::default();
+        let abilities = match self.kind {
+            ProviderKind::OpenAi if self.effective_base_url() == Some(OPENAI_URL) => {
+                listed.unwrap_or(Abilities { limit_field: LimitField::MaxCompletionTokens, ..unlisted })
+            }
+            ProviderKind::Anthropic | ProviderKind::OpenAi => listed.unwrap_or(unlisted),
+            ProviderKind::Ollama => Abilities { context_tokens: 32_768, structure: Structure::Schema, ..unlisted },
+            ProviderKind::Command => Abilities {
+                reasoning: Reasoning::Brief,
+                stop_sequences: false,
+                structure: Structure::Schema,
+                ..unlisted
+            },
+        };
+        abilities.with(self.abilities.clone())
+    }
+
+    /// The key, without the line break that a file or a helper command leaves after it.
+    #[cfg(any(feature = "http", feature = "command"))]
+    fn exposed_key(&self) -> Option<&str> {
+        use secrecy::ExposeSecret;
+        self.key.as_ref().map(|key| key.expose_secret().trim()).filter(|key| !key.is_empty())
+    }
+}
+
+fn given(setting: &Option<String>) -> Option<&str> {
+    setting.as_deref().map(str::trim).filter(|text| !text.is_empty())
+}
+
+/// Whether an error's text says that the prompt is too long. The servers share no code for it.
+#[cfg(any(feature = "http", feature = "command"))]
+fn reports_overflow(text: &str) -> bool {
+    const SIGNS: &[&str] = &[
+        "context_length_exceeded",
+        "exceed_context_size_error",
+        "exceeds the context",
+        "maximum context length",
+        "prompt is too long",
+    ];
+    let text = text.to_ascii_lowercase();
+    SIGNS.iter().any(|sign| text.contains(sign))
+}
+
+impl ProviderKind {
+    /// The base URL that is used when none is given.
+    pub fn default_base_url(self) -> Option<&'static str> {
+        match self {
+            Self::Anthropic => Some("https://api.anthropic.com"),
+            Self::OpenAi => Some(OPENAI_URL),
+            Self::Ollama => Some("http://localhost:11434"),
+            Self::Command => None,
+        }
+    }
+
+    /// The model that is used when none is given.
+    pub fn default_model(self) -> Option<&'static str> {
+        match self {
+            Self::Anthropic => Some("claude-haiku-5-5"),
+            Self::OpenAi => Some("gpt-6-luna"),
+            Self::Ollama | Self::Command => None,
+        }
+    }
+}
+
+impl FromStr for ProviderKind {
+    type Err = UnknownName;
+
+    fn from_str(name: &str) -> Result<Self, UnknownName> {
+        parse_name(name)
+    }
+}
+
+impl fmt::Display for ProviderKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}

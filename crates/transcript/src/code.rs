@@ -1,0 +1,93 @@
+//! Finds the earlier calls that wrote what an action may run. The history keeps only their targets.
+
+use std::collections::HashSet;
+
+use automode_core::{Action, Call, Event, Outcome, Verdict};
+
+use crate::builtin::{CALL_LIMIT, patch_headers};
+
+/// How far to follow one written file to another that it names.
+const DEPTH: usize = 3;
+
+/// The calls that wrote a file which the command or a finding names, newest first.
+pub(crate) fn sources<'a>(events: &'a [Event], action: &'a Action, findings: &'a [String]) -> Vec<&'a Action> {
+    let Call::Shell { command, .. } = action.call() else { return Vec::new() };
+    let mut named: HashSet<_> = findings.iter().flat_map(|finding| names(finding)).chain(names(command)).collect();
+    let writes = current_writes(events);
+    let mut wanted = vec![false; writes.len()];
+    for _ in 0..DEPTH {
+        let mut next = HashSet::new();
+        for (write, wanted) in writes.iter().zip(&mut wanted) {
+            if !*wanted && write.files.iter().any(|file| is_named(file, &named)) {
+                *wanted = true;
+                next.extend(write.texts.iter().flat_map(|text| names(text)));
+            }
+        }
+        named = next;
+    }
+    writes.iter().zip(wanted).filter(|(_, wanted)| *wanted).map(|(write, _)| write.action).collect()
+}
+
+struct Write<'a> {
+    action: &'a Action,
+    files: Vec<&'a str>,
+    texts: Vec<&'a str>,
+}
+
+/// The writes that were carried out and not since overwritten, newest first.
+fn current_writes(events: &[Event]) -> Vec<Write<'_>> {
+    let mut stopped = HashSet::new();
+    let mut overwritten = HashSet::new();
+    let mut writes = Vec::new();
+    for event in events.iter().rev() {
+        match event {
+            Event::Finished { call, outcome: Outcome::Blocked | Outcome::Refused, .. } => _ = stopped.insert(call),
+            Event::Decided(record) if record.verdict == Verdict::Deny => _ = stopped.insert(&record.call),
+            Event::Call(action) if !action.id.as_ref().is_some_and(|id| stopped.contains(id)) => {
+                let (files, texts) = match action.call() {
+                    Call::Write { path, content } if overwritten.insert(path) => (vec![path], vec![content]),
+                    Call::Edit { path, replacements } if !overwritten.contains(path) => {
+                        (vec![path], replacements.iter().map(|replacement| replacement.new).collect())
+                    }
+                    Call::Patch { text } => {
+                        let files = patch_headers(text).filter_map(|header| Some(header.split_once(": ")?.1));
+                        (files.collect(), vec![text])
+                    }
+                    // The history has all of a shorter command.
+                    Call::Shell { command, .. } if command.len() > CALL_LIMIT => (redirected(command), vec![command]),
+                    _ => continue,
+                };
+                writes.push(Write { action, files, texts });
+            }
+            _ => {}
+        }
+    }
+    writes
+}
+
+/// The words after `>` and `tee`. A wrong guess costs only bytes.
+fn redirected(command: &str) -> Vec<&str> {
+    let tails = command.split('>').skip(1).chain(command.split("tee ").skip(1));
+    let is_file = |word: &&str| word.contains(['.', '/']) && !word.starts_with("/dev/");
+    tails.filter_map(|tail| words(tail).find(|word| !word.starts_with('-'))).filter(is_file).collect()
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && !"._-/\\".contains(c)).filter(|word| !word.is_empty())
+}
+
+/// The last part of each path in `text`, and of each dotted module name.
+fn names(text: &str) -> impl Iterator<Item = &str> {
+    words(text).map(file_name).flat_map(|name| [name, name.rsplit('.').next().unwrap_or(name)])
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+/// Python and JavaScript name a module without its extension.
+fn is_named(path: &str, named: &HashSet<&str>) -> bool {
+    let name = file_name(path);
+    let module = name.rsplit_once('.').filter(|(_, extension)| matches!(*extension, "py" | "js" | "mjs" | "ts"));
+    named.contains(name) || module.is_some_and(|(stem, _)| named.contains(stem))
+}

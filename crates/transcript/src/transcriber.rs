@@ -1,0 +1,113 @@
+//! Assembles a transcript.
+
+use std::path::Path;
+
+use automode_core::{Action, Call, Event};
+
+use crate::builtin::{ARGUMENT_LIMIT, shorten};
+use crate::entry::Entry;
+use crate::history::History;
+use crate::{Budget, Format, TooLong, Tools, code};
+
+/// The most bytes of earlier writes that are shown with an action.
+const CODE_LIMIT: usize = 32 * 1024;
+/// The most bytes kept of one finding.
+const FINDING_LIMIT: usize = 2000;
+
+/// How to make a transcript.
+#[derive(Clone, Copy, Debug)]
+pub struct Transcriber<'a> {
+    /// Each tool's projection.
+    pub tools: &'a Tools,
+    /// The project's root. A call's directory is shown where it is another.
+    pub project: &'a Path,
+    /// The user's home directory.
+    pub home: Option<&'a Path>,
+    /// The serialisation.
+    pub format: Format,
+    /// The limits on size.
+    pub budget: Budget,
+    /// Marks all messages and instructions as unverified, for a job that runs on strangers' input.
+    pub tighten_only: bool,
+}
+
+/// A session and one action in it, as lines of text. Any part may be empty but `places` and `action`.
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub struct Transcript {
+    /// The project's root and the home directory.
+    pub places: String,
+    /// The instruction files that were known by the first [`Event::Consulted`].
+    pub instructions: String,
+    /// The session, in blocks that each end at an [`Event::Consulted`]. Later events change no block that has ended,
+    /// except on the rare request at which the budget drops more calls.
+    pub history: Vec<String>,
+    /// The earlier calls that wrote files which the action names, with their text, oldest first.
+    pub code: String,
+    /// What other checks found.
+    pub findings: String,
+    /// The action, uncut.
+    pub action: String,
+}
+
+impl<'a> Transcriber<'a> {
+    /// JSONL, with no limit on size.
+    pub fn new(tools: &'a Tools, project: &'a Path) -> Self {
+        Self { tools, project, home: None, format: Format::default(), budget: Budget::default(), tighten_only: false }
+    }
+
+    /// Projects `events`, which must not include `action` itself. `findings` are escaped like any other text.
+    pub fn transcribe(&self, events: &[Event], action: &Action, findings: &[String]) -> Result<Transcript, TooLong> {
+        let place = |label, path: &Path| Entry::new(label, path.to_string_lossy()).render(self.format);
+        let places = place("project", self.project) + &self.home.map(|home| place("home", home)).unwrap_or_default();
+        let sources = code::sources(events, action, findings);
+        let finding = |text: &String| Entry::new("finding", shorten(text, FINDING_LIMIT)).render(self.format);
+        let findings: String = findings.iter().map(finding).collect();
+        let action = self.call_entry(action, self.tools.full(action)).render(self.format);
+
+        let history = History::of(self, events);
+        let kept = places.len() + history.kept_bytes();
+        let spare = self.budget.spare(kept + findings.len() + action.len())?;
+        let code = self.code(&sources, CODE_LIMIT.min(spare / 2));
+        let excess = self.budget.excess(kept, history.call_bytes(), code.len() + findings.len() + action.len());
+        let blocks = history.blocks(excess);
+        Ok(Transcript { places, instructions: history.instructions, history: blocks, code, findings, action })
+    }
+
+    pub(crate) fn call_entry<'e>(&self, action: &'e Action, text: String) -> Entry<'e> {
+        let mut entry = Entry::call(&action.tool, text);
+        let depends_on_directory = match action.call() {
+            Call::Shell { .. } | Call::Patch { .. } | Call::Search { .. } | Call::Other => true,
+            Call::Write { path, .. } | Call::Edit { path, .. } | Call::Read { path } => Path::new(path).is_relative(),
+            _ => false,
+        };
+        if let Some(cwd) = action.cwd.as_ref().filter(|cwd| depends_on_directory && *cwd != self.project) {
+            entry = entry.with("cwd", cwd.to_string_lossy());
+        }
+        if action.input.get("dangerouslyDisableSandbox").is_some_and(|flag| flag == true) {
+            entry = entry.with("sandbox", "off");
+        }
+        if action.agent.is_some() {
+            entry = entry.with("by", "subagent");
+        }
+        entry
+    }
+
+    /// As much of `sources` as fits in `room` bytes, the newest taking precedence.
+    fn code(&self, sources: &[&Action], room: usize) -> String {
+        let notice = Entry::new("omitted", "more code that the action may run").render(self.format);
+        let Some(mut room) = room.checked_sub(notice.len()) else { return String::new() };
+        let mut lines = Vec::new();
+        for source in sources {
+            // A quarter of the room is left for the escapes.
+            let limit = room - room / 4;
+            let line = self.call_entry(source, shorten(&self.tools.full(source), limit)).render(self.format);
+            if limit < ARGUMENT_LIMIT || line.len() > room {
+                lines.push(notice);
+                break;
+            }
+            room -= line.len();
+            lines.push(line);
+        }
+        lines.into_iter().rev().collect()
+    }
+}
