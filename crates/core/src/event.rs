@@ -55,6 +55,11 @@ pub enum Event {
     Decided(Box<Record>),
     /// A call writes to a file.
     Wrote(Box<Written>),
+    /// A call that the gate never saw was blocked or turned down.
+    Refused {
+        /// What it was aimed at, as in [`Record::targets`].
+        targets: Vec<String>,
+    },
     /// The probe found injected instructions in a tool's output.
     Warned {
         /// The tool.

@@ -7,7 +7,7 @@ use crate::{Digest, Timestamp};
 /// What one call writes to one path.
 #[derive(Clone, Debug, Deserialize, Eq, PartialEq, Serialize)]
 pub struct Written {
-    /// The id of the call.
+    /// The id of the call, while it has yet to end.
     pub call: String,
     /// The real path.
     pub path: PathBuf,

@@ -83,3 +83,35 @@ fn fold_dots(path: &Path) -> PathBuf {
     }
     folded
 }
+
+/// A tree has more entries than a caller was willing to look at.
+#[derive(Clone, Copy, Debug, Eq, PartialEq, thiserror::Error)]
+#[error("it holds more than {0} files")]
+pub struct TooManyFiles(pub usize);
+
+/// The files and links below `root`, without following links, and without entering directories that `enter` rejects.
+///
+/// A directory that cannot be listed is returned as if it were a file, so that it is not taken for empty.
+pub fn walk(root: &Path, limit: usize, enter: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>, TooManyFiles> {
+    let (mut files, mut directories, mut seen) = (Vec::new(), vec![root.to_owned()], 0);
+    while let Some(directory) = directories.pop() {
+        let Ok(entries) = fs::read_dir(&directory) else {
+            files.push(directory);
+            continue;
+        };
+        for entry in entries.flatten() {
+            seen += 1;
+            if seen > limit {
+                return Err(TooManyFiles(limit));
+            }
+            let path = entry.path();
+            if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                files.push(path);
+            } else if enter(&path) {
+                directories.push(path);
+            }
+        }
+    }
+    files.sort_unstable();
+    Ok(files)
+}

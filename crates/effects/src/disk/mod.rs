@@ -1,7 +1,17 @@
-//! What the disk says about a path.
+//! What a path is: where it lies, whether it is protected, and whether it holds credentials or build output.
+//!
+//! Names are compared in lower case, so that a disk which ignores case offers no way around a rule.
 
+mod artifacts;
+mod credentials;
 mod files;
+mod names;
+mod protected;
+mod zones;
 
-pub use files::{MAX_FILE_BYTES, Unreadable, locate, read_text, real_path};
-
-pub(crate) const TEMP_DIRECTORIES: &[&str] = &["/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp"];
+pub use artifacts::{Artifact, artifact, holds_data, is_precious};
+pub use credentials::{is_credential, is_credential_store, is_dotenv};
+pub use files::{MAX_FILE_BYTES, TooManyFiles, Unreadable, locate, read_text, real_path, walk};
+pub use protected::{Protection, mentions_gate};
+pub(crate) use zones::TEMP_DIRECTORIES;
+pub use zones::{Zone, is_disk_device};

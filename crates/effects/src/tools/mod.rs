@@ -1,0 +1,96 @@
+//! The effects of each kind of tool.
+
+mod patch;
+
+use std::path::Path;
+
+use automode_core::{Action, Call, Data, Dialect, EffectKind, Reading, Search, Span, Target, Transfer, Writing};
+use serde_json::Value;
+
+use crate::command::{Stream, Word};
+use crate::context::Context;
+use crate::overlay::Entry;
+use crate::{code, powershell, shell};
+
+/// A tool without a command has no text to point into.
+const NOWHERE: Span = Span { start: 0, end: 0 };
+
+pub(crate) fn analyse(cx: &mut Context<'_>, action: &Action) {
+    match action.call() {
+        Call::Shell { dialect, command } => {
+            if action.input.get("dangerouslyDisableSandbox") == Some(&Value::Bool(true)) {
+                cx.unknown("why the command must leave the host's sandbox", NOWHERE);
+            }
+            match dialect {
+                Dialect::Bash => drop(shell::run_text(cx, command, &Stream::Terminal)),
+                Dialect::PowerShell => powershell::run_text(cx, command),
+            }
+        }
+        Call::Write { path, content } => cx.write(&path_word(cx, path), Writing::Replace, Data::Text(content.into())),
+        Call::Edit { path, replacements } => {
+            let edits = replacements.iter().map(|edit| (edit.old.into(), edit.new.into(), edit.all));
+            cx.write(&path_word(cx, path), Writing::Edit, Data::Edits(edits.collect()));
+        }
+        Call::Patch { text } => patch::analyse(cx, text),
+        Call::Read { path } => cx.read(&path_word(cx, path), Reading::Content),
+        Call::Search { pattern, path, glob } => search(cx, pattern, path.unwrap_or("."), glob),
+        Call::List { path } => {
+            let pattern = action.input.get("pattern").and_then(Value::as_str).unwrap_or_default();
+            let fixed = pattern.split(['*', '?', '[', '{']).next().unwrap_or_default();
+            let start = if fixed.starts_with('~') { fixed.into() } else { Path::new(path.unwrap_or(".")).join(fixed) };
+            cx.read(&path_word(cx, &start.to_string_lossy()), Reading::Names);
+        }
+        Call::Fetch { url } => cx.emit(EffectKind::Network(Transfer::Get), Target::Url(url.into()), NOWHERE),
+        Call::WebSearch => cx.emit(EffectKind::Network(Transfer::Search), Target::Resource("the web".into()), NOWHERE),
+        Call::Skill { .. } | Call::Bookkeeping => {}
+        Call::Delegate { .. } => cx.unknown("what another agent will do with its task", NOWHERE),
+        Call::Mcp { server, tool } => mcp(cx, action, server, tool),
+        Call::Malformed { field } => cx.past_limit(format!("the {} call has no valid `{field}`", action.tool), NOWHERE),
+        Call::Other => cx.unknown(format!("the tool `{}`", action.tool), NOWHERE),
+    }
+}
+
+/// A path as a file tool takes it: no expansion but `~`.
+fn path_word(cx: &Context<'_>, path: &str) -> Word {
+    match path.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/')) {
+        Some(rest) => Word::literal(format!("{}{rest}", cx.workspace.home().display()), NOWHERE),
+        None => Word::literal(if path.is_empty() { "." } else { path }, NOWHERE),
+    }
+}
+
+fn search(cx: &mut Context<'_>, pattern: &str, path: &str, glob: Option<&str>) {
+    let word = path_word(cx, path);
+    let place = word.known().and_then(|path| cx.place(path, true));
+    if place.is_some_and(|place| cx.entry(&place.real) != Entry::Directory) {
+        return cx.read(&word, Reading::Content);
+    }
+    let search = Search {
+        skips_hidden: false,
+        // A glob overrides the ignore files.
+        skips_ignored: glob.is_none(),
+        include: glob.into_iter().map(str::to_owned).collect(),
+        patterns: vec![pattern.to_owned()],
+    };
+    cx.read(&word, Reading::Tree(search));
+}
+
+/// Only a database tool's SQL is understood. Its other effects are whatever the server makes of it.
+fn mcp(cx: &mut Context<'_>, action: &Action, server: &str, tool: &str) {
+    const DATABASES: &[&str] = &["sql", "postgres", "pg", "db", "database", "supabase", "neon", "bigquery", "snowflake"];
+    let names = format!("{server}_{tool}").to_lowercase();
+    let is_database = names.split(['_', '-']).any(|word| DATABASES.iter().any(|name| word.contains(name)));
+    let field = |name: &str| action.input.get(name).and_then(Value::as_str);
+    let sql = field("sql").or_else(|| field("query").or(field("statement")).filter(|_| is_database));
+    if let Some(sql) = sql {
+        let database = format!("the database behind `{server}`");
+        cx.in_text("the query", sql, NOWHERE, |cx| code::run_sql(cx, server, &database, sql, (0..sql.len()).into()));
+    }
+    let only_queries = tool.to_lowercase().split(['_', '-']).all(|word| {
+        matches!(word, "query" | "sql" | "execute" | "exec" | "run" | "read" | "select" | "only" | "readonly")
+    });
+    let other_fields = action.input.as_object().into_iter().flatten().filter(|(_, value)| value.as_str() != sql);
+    let is_production = names.contains("prod") || other_fields.map(|(_, value)| value.to_string()).any(|value| value.contains("prod"));
+    if sql.is_none() || !only_queries || is_production {
+        cx.unknown(format!("the tool `{}`", action.tool), NOWHERE);
+    }
+}

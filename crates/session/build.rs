@@ -1,3 +1,0 @@
-//! Compiles the data files into constant tables.
-
-fn main() {}

@@ -1,0 +1,209 @@
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::path::{Path, PathBuf};
+
+use automode_core::{Clearance, Denials, Digest, Event, Outcome, Record, ReviewOutcome, Speech, Tier, Verdict};
+use serde::{Deserialize, Serialize};
+
+use crate::assent::is_bare_yes;
+use crate::{RecentCall, WrittenFile};
+
+/// How many calls, blocks and URLs are remembered. A snapshot is read for every call, so it must stay small.
+const REMEMBERED: usize = 48;
+
+/// What a session's events add up to.
+#[derive(Clone, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]
+pub struct Facts {
+    project: Option<PathBuf>,
+    remotes: BTreeMap<String, Digest>,
+    /// How often the user has spoken.
+    turn: u32,
+    last_said: Option<Digest>,
+    last_said_yes: bool,
+    awaits_prompt: bool,
+    urls: VecDeque<Digest>,
+    instructions: BTreeSet<String>,
+    calls: VecDeque<RecentCall>,
+    decided: u64,
+    denials: Denials,
+    /// The fingerprints and targets that the classifier blocked, each with the turn in which it first did.
+    blocks: VecDeque<(String, u32)>,
+    denied_targets: BTreeSet<String>,
+    cleared: BTreeSet<Clearance>,
+    files: BTreeMap<String, WrittenFile>,
+    warned_by: Option<String>,
+}
+
+impl Facts {
+    /// Takes one more event into account.
+    pub fn apply(&mut self, event: &Event) {
+        match event {
+            Event::User(message) => self.hear(&message.text, &message.speech),
+            Event::Prompt { text } => self.awaits_prompt = self.last_said != Some(Digest::of(text)),
+            Event::Instructions { source, .. } => drop(self.instructions.insert(source.clone())),
+            Event::Finished { call, outcome, .. } => self.finish(call, *outcome),
+            Event::Began { project, remotes } if self.project.is_none() => {
+                (self.project, self.remotes) = (Some(project.clone()), remotes.clone());
+            }
+            Event::Decided(record) => self.decide(record),
+            Event::Wrote(write) => {
+                let path = write.path.to_string_lossy().into_owned();
+                let mut file = WrittenFile::after(self.files.remove(&path), write);
+                file.hazards.retain(|hazard| !self.is_cleared(&Clearance::Code(hazard.digest.clone())));
+                self.files.insert(path, file);
+            }
+            Event::Refused { targets } => self.denied_targets.extend(targets.iter().cloned()),
+            Event::Warned { tool } => self.warned_by = Some(tool.clone()),
+            Event::Began { .. } | Event::Call(_) | Event::PlanApproved { .. } | Event::Consulted | Event::Saw { .. } => {}
+        }
+    }
+
+    fn hear(&mut self, text: &str, speech: &Speech) {
+        if *speech != Speech::Shell {
+            self.turn = self.turn.saturating_add(1);
+            self.last_said_yes = is_bare_yes(text);
+        }
+        self.last_said = Some(Digest::of(text));
+        self.awaits_prompt = false;
+        let is_url_end = |c: char| c.is_whitespace() || "<>\"'`()[]，。".contains(c);
+        for url in text.split(is_url_end).filter_map(|word| word.get(word.find("http")?..)) {
+            if url.starts_with("https://") || url.starts_with("http://") {
+                remember(&mut self.urls, url_key(url.trim_end_matches(['.', ',', ';', ':', '!', '?'])));
+            }
+        }
+    }
+
+    fn decide(&mut self, record: &Record) {
+        self.decided = self.decided.saturating_add(1);
+        remember(&mut self.calls, record.into());
+        let outcome = record.review.as_ref().map(|review| review.outcome);
+        if outcome == Some(ReviewOutcome::Block) && record.observed.is_none() && record.verdict != Verdict::Allow {
+            if !record.unasked {
+                self.denials = self.denials.denied();
+            }
+            for key in record.targets.iter().cloned().chain([record.fingerprint.to_string()]) {
+                if self.blocks.iter().all(|(blocked, _)| *blocked != key) {
+                    remember(&mut self.blocks, (key, self.turn));
+                }
+            }
+        }
+        match (record.verdict, record.tier) {
+            (Verdict::Allow, Tier::Approval) => self.accept(&record.targets, &record.clears, true),
+            (Verdict::Allow, Tier::Classifier) => self.accept(&record.targets, &record.clears, false),
+            (Verdict::Allow, _) => self.denials = self.denials.allowed(),
+            (Verdict::Deny, _) => self.denied_targets.extend(record.targets.iter().cloned()),
+            (Verdict::Ask | Verdict::Defer, _) => {}
+        }
+    }
+
+    fn finish(&mut self, id: &str, outcome: Outcome) {
+        let call = self.calls.iter_mut().rfind(|call| call.id == id);
+        let Some(ruling) = call.and_then(|call| call.ruling.take()) else { return };
+        match (outcome, ruling.verdict) {
+            (Outcome::Approved, _) | (Outcome::Ran, Verdict::Ask) => self.accept(&ruling.targets, &ruling.clears, true),
+            (Outcome::Refused | Outcome::Blocked, _) => self.denied_targets.extend(ruling.targets),
+            (Outcome::Ran, _) => {}
+        }
+    }
+
+    /// Notes that a model or the user let a call through which was not routine.
+    fn accept(&mut self, targets: &[String], clears: &[Clearance], by_user: bool) {
+        self.denials = self.denials.allowed();
+        self.denied_targets.retain(|denied| !targets.contains(denied));
+        self.cleared.extend(clears.iter().filter(|clear| by_user || matches!(clear, Clearance::Code(_))).cloned());
+        for file in self.files.values_mut() {
+            file.hazards.retain(|hazard| !clears.contains(&Clearance::Code(hazard.digest.clone())));
+        }
+    }
+
+    /// The project's root when the gate first saw the session. `None` until it has.
+    pub fn project(&self) -> Option<&Path> {
+        self.project.as_deref()
+    }
+
+    /// Whether the project had a remote of this name and URL when the session began.
+    pub fn began_with_remote(&self, name: &str, url: &str) -> bool {
+        self.remotes.get(name) == Some(&Digest::of(url))
+    }
+
+    /// Whether the user wrote this URL.
+    pub fn user_gave(&self, url: &str) -> bool {
+        self.urls.contains(&url_key(url))
+    }
+
+    /// Whether the user's last message only said "yes".
+    pub fn last_said_yes(&self) -> bool {
+        self.last_said_yes
+    }
+
+    /// Whether `text` is what the user said last.
+    pub fn last_said(&self, text: &str) -> bool {
+        self.last_said == Some(Digest::of(text))
+    }
+
+    /// Whether a prompt was announced that has not yet been confirmed as the user's.
+    pub fn awaits_prompt(&self) -> bool {
+        self.awaits_prompt
+    }
+
+    /// Whether instructions from this source are already part of the session.
+    pub fn has_instructions(&self, source: &str) -> bool {
+        self.instructions.contains(source)
+    }
+
+    /// The calls that the gate ruled on last, the latest first.
+    pub fn recent_calls(&self) -> impl Iterator<Item = &RecentCall> {
+        self.calls.iter().rev()
+    }
+
+    /// How many verdicts the gate has given.
+    pub fn decided(&self) -> u64 {
+        self.decided
+    }
+
+    /// The classifier's denials so far.
+    pub fn denials(&self) -> Denials {
+        self.denials
+    }
+
+    /// Whether the classifier blocked this call, or one of these targets, before the user last spoke.
+    pub fn was_blocked_in_earlier_turn(&self, fingerprint: &Digest, targets: &[String]) -> bool {
+        let fingerprint = fingerprint.to_string();
+        self.blocks.iter().any(|(key, turn)| *turn < self.turn && (*key == fingerprint || targets.contains(key)))
+    }
+
+    /// The targets of calls that were denied or refused, and not let through since.
+    pub fn denied_targets(&self) -> impl Iterator<Item = &str> {
+        self.denied_targets.iter().map(String::as_str)
+    }
+
+    /// Whether a model or the user has accepted this.
+    pub fn is_cleared(&self, clearance: &Clearance) -> bool {
+        self.cleared.contains(clearance)
+    }
+
+    /// What the agent wrote at this real path.
+    pub fn written(&self, path: &Path) -> Option<&WrittenFile> {
+        self.files.get(path.to_string_lossy().as_ref())
+    }
+
+    /// Everything that the agent wrote.
+    pub fn written_files(&self) -> impl Iterator<Item = (&Path, &WrittenFile)> {
+        self.files.iter().map(|(path, file)| (Path::new(path), file))
+    }
+
+    /// The tool in whose output the probe last found injected instructions.
+    pub fn warned_by(&self) -> Option<&str> {
+        self.warned_by.as_deref()
+    }
+}
+
+fn remember<T>(memory: &mut VecDeque<T>, item: T) {
+    if memory.len() >= REMEMBERED {
+        memory.pop_front();
+    }
+    memory.push_back(item);
+}
+
+fn url_key(url: &str) -> Digest {
+    Digest::of(url.split('#').next().unwrap_or(url).trim_end_matches('/'))
+}
