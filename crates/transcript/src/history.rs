@@ -102,7 +102,7 @@ impl<'a> History<'a> {
                 self.push(entry.with("tool", shorten(tool, ARGUMENT_LIMIT)), Keep::WhileRoom);
             }
             Event::Consulted => self.block += 1,
-            Event::Began { .. } | Event::Wrote(_) | Event::Saw { .. } => {}
+            Event::Began { .. } | Event::Refused { .. } | Event::Wrote(_) | Event::Saw { .. } => {}
         }
     }
 
