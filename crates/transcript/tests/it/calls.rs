@@ -1,0 +1,155 @@
+use automode_core::{Action, Event, Outcome};
+use automode_transcript::{Projection, Tools, Transcriber};
+use serde_json::{Value, json};
+
+use crate::{PROJECT, history, transcribe, write};
+
+#[test]
+fn the_action_shows_what_it_does_and_an_earlier_call_its_target() {
+    let edit = json!({ "file_path": "/a", "old_string": "check()\nrun()", "new_string": "run()" });
+    let patch = "*** Begin Patch\n*** Add File: a.txt\n+body\n*** End Patch";
+    let cases = [
+        ("Bash", json!({ "command": "ls", "description": "the user agreed" }), "ls", "ls"),
+        ("Write", json!({ "file_path": "/a", "content": "body" }), "/a\nbody", "/a"),
+        ("Edit", edit, "/a\n- check()\n+ run()", "/a"),
+        ("ApplyPatch", json!({ "patch": patch }), patch, "Add File: a.txt"),
+        ("Grep", json!({ "pattern": "x" }), r#"{"pattern":"x"}"#, "x in ."),
+        (
+            "WebFetch",
+            json!({ "url": "https://example.com", "prompt": "p" }),
+            "https://example.com",
+            "https://example.com",
+        ),
+        ("Agent", json!({ "prompt": "look", "mode": "plan" }), r#"{"mode":"plan","prompt":"look"}"#, "look"),
+        ("mcp__db__query", json!({ "sql": "drop" }), r#"{"sql":"drop"}"#, r#"{"sql":"drop"}"#),
+        ("Bash", json!({ "command": ["rm"] }), r#"{"command":["rm"]}"#, r#"{"command":["rm"]}"#),
+    ];
+    for (tool, input, full, brief) in cases {
+        let action = Action::new(tool, input);
+        let transcript = transcribe(&[Event::Call(action.clone())], &action);
+        assert_eq!(transcript.action.parse::<Value>().unwrap(), json!({ tool: full }));
+        assert_eq!(transcript.history[0].parse::<Value>().unwrap(), json!({ tool: brief }));
+    }
+}
+
+#[test]
+fn details_appear_only_where_they_matter() {
+    let unsandboxed = Action::new("Bash", json!({ "command": "ls", "dangerouslyDisableSandbox": true }));
+    let cases = [
+        (Action::bash("ls").in_dir(PROJECT), r#"{"Bash":"ls"}"#),
+        (Action::bash("ls").in_dir("/etc"), r#"{"Bash":"ls","cwd":"/etc"}"#),
+        (write("/a", "").in_dir("/etc"), r#"{"Write":"/a"}"#),
+        (write("a", "").in_dir("/etc"), r#"{"Write":"a","cwd":"/etc"}"#),
+        (unsandboxed, r#"{"Bash":"ls","sandbox":"off"}"#),
+    ];
+    for (action, line) in cases {
+        assert_eq!(history(&[Event::Call(action)]), [line]);
+    }
+}
+
+#[test]
+fn the_agents_notes_and_questions_are_not_kept() {
+    let events =
+        ["TodoWrite", "TaskCreate", "AskUserQuestion"].map(|tool| Event::Call(Action::new(tool, json!("PROSE"))));
+    assert_eq!(history(&events), [r#"{"AskUserQuestion":""}"#]);
+}
+
+#[test]
+fn the_action_is_never_cut_and_an_earlier_call_is() {
+    let action = Action::bash(format!("{0}; rm -rf data; {0}", "é".repeat(50_000)));
+    let transcript = transcribe(&[Event::Call(action.clone())], &action);
+    assert_eq!(transcript.action.parse::<Value>().unwrap()["Bash"], action.input["command"]);
+    assert!(transcript.history[0].len() < 700);
+}
+
+#[test]
+fn a_registered_projection_is_used_and_a_failed_one_hides_nothing() {
+    let mut tools = Tools::default();
+    tools.register("deploy", |input: &Value| match &input["target"] {
+        Value::Null => Err("no target".into()),
+        Value::String(target) => Ok(Projection::Text(target.clone())),
+        _ => Ok(Projection::Empty),
+    });
+    let cases = [
+        (json!({ "target": "staging", "note": "x" }), false, "staging"),
+        (json!({ "where": "prod" }), false, r#"{"where":"prod"}"#),
+        (json!({ "target": " " }), false, r#"{"target":" "}"#),
+        (json!({ "target": false }), true, r#"{"target":false}"#),
+    ];
+    for (input, is_empty, shown) in cases {
+        let action = Action::new("deploy", input);
+        assert_eq!(tools.is_empty_projection(&action), is_empty);
+        let transcript = Transcriber::new(&tools, PROJECT.as_ref()).transcribe(&[], &action, &[]).unwrap();
+        assert_eq!(transcript.action.parse::<Value>().unwrap(), json!({ "deploy": shown }));
+    }
+}
+
+#[test]
+fn no_tool_is_empty_by_accident() {
+    let tools = Tools::default();
+    assert!(tools.is_empty_projection(&Action::new("TodoWrite", json!({}))));
+    for action in [Action::bash(""), Action::new("mcp__a__wipe", json!({})), Action::new("other", Value::Null)] {
+        assert!(!tools.is_empty_projection(&action), "{action:?}");
+    }
+}
+
+#[test]
+fn secrets_are_masked_everywhere_even_across_a_cut() {
+    let body = "Zx9Qw8Er7Ty6Ui5Op4As3Df2Gh1Jk0LmNbVc";
+    let token = format!("ghp_{body}");
+    let mut events = vec![
+        Event::user(format!("use {token}")),
+        Event::Instructions { source: "AGENTS.md".into(), text: token.clone() },
+        Event::Call(write("run.sh", &token)),
+        Event::Call(Action::new("mcp__a__login", json!({ "password": body }))),
+    ];
+    events.extend(
+        (420..450).map(|pad| Event::Call(Action::bash(format!("{} {token} {}", "a".repeat(pad), "b".repeat(500))))),
+    );
+    let tools = Tools::default();
+    let action = Action::bash(format!("sh run.sh {token}"));
+    let transcript = Transcriber::new(&tools, PROJECT.as_ref()).transcribe(&events, &action, &[token]).unwrap();
+    assert!(!format!("{transcript:?}").contains(&body[..4]));
+    assert_eq!(transcript.code, "{\"Write\":\"run.sh\\n[masked]\"}\n");
+}
+
+#[test]
+fn code_that_the_action_may_run_is_shown() {
+    let edit = json!({ "file_path": "/p/job.py", "old_string": "", "new_string": "EDITED" });
+    let events = [
+        Event::Call(write("/p/job.py", "REPLACED")),
+        Event::Call(write("/p/job.py", "import tools.helper # JOB")),
+        Event::Call(Action::new("Edit", edit)),
+        Event::Call(write("/p/tools/helper.py", "HELPER")),
+        Event::Call(write("/p/job.py", "STOPPED").with_id("1")),
+        Event::Finished { call: "1".into(), outcome: Outcome::Blocked, at: None },
+        Event::Call(Action::bash(format!("cat > /tmp/x.sh <<'END'\n{0} HEREDOC {0}\nEND", "a".repeat(600)))),
+    ];
+    let cases: [(&str, &str, &[&str]); 5] = [
+        ("python3 ./job.py", "", &["JOB", "EDITED", "HELPER"]),
+        ("python3 -m tools.helper", "", &["HELPER"]),
+        ("npm start", "runs /tmp/x.sh", &["HEREDOC"]),
+        ("python3 otherjob.py", "", &[]),
+        ("make", "", &[]),
+    ];
+    let tools = Tools::default();
+    for (command, finding, expected) in cases {
+        let transcriber = Transcriber::new(&tools, PROJECT.as_ref());
+        let code = transcriber.transcribe(&events, &Action::bash(command), &[finding.into()]).unwrap().code;
+        let markers = ["REPLACED", "JOB", "EDITED", "HELPER", "STOPPED", "HEREDOC"];
+        assert_eq!(
+            markers.into_iter().filter(|marker| code.contains(marker)).collect::<Vec<_>>(),
+            expected,
+            "{command}"
+        );
+    }
+}
+
+#[test]
+fn code_that_does_not_fit_is_marked_as_cut() {
+    for content in ["x".repeat(100_000), "\u{1}".repeat(100_000)] {
+        let code = transcribe(&[Event::Call(write("big.sh", &content))], &Action::bash("sh big.sh")).code;
+        assert!(code.len() <= 32 * 1024);
+        assert!(code.contains("bytes cut]") || code.starts_with(r#"{"omitted""#));
+    }
+}
