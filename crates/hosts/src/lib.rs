@@ -28,6 +28,7 @@ mod opencode;
 mod places;
 mod reply;
 mod rules;
+mod setup;
 mod tools;
 mod transcript;
 
@@ -37,4 +38,5 @@ pub use host::Host;
 pub use places::Places;
 pub use reply::{Output, Reply};
 pub use rules::{HostRule, RuleFault, Rules, Scope};
+pub use setup::{Change, Plan, Problem, Registered, Registration, Setup, Status};
 pub use transcript::{Cursor, News, Recording};

@@ -52,7 +52,7 @@ impl Host {
     ///
     /// An ask that could not reach the user is sent as a denial.
     pub fn reply(self, hook: &Hook, reply: &Reply) -> Output {
-        Output::json(match reply {
+        let answer = match reply {
             Reply::Verdict { verdict, reason, halt } => self.verdict(hook, *verdict, reason, *halt),
             Reply::Warning { agent, user } => Some(warning(hook, agent, user)),
             Reply::Notice(line) => Some(json!({ "systemMessage": line })),
@@ -61,7 +61,14 @@ impl Host {
                 return Output { stdout: String::new(), stderr, status: 2 };
             }
             Reply::BlockConfigChange | Reply::Nothing => None,
-        })
+        };
+        // The plugin takes an answer without a verdict for a failure.
+        if self == Self::OpenCode && matches!(hook.event, HookEvent::BeforeTool(_)) {
+            let mut answer = answer.unwrap_or_else(|| json!({}));
+            answer["decision"] = answer.get("decision").cloned().unwrap_or(json!(Verdict::Defer));
+            return Output::json(Some(answer));
+        }
+        Output::json(answer)
     }
 
     /// The reply for when the gate itself has failed, whatever the state of `payload`.

@@ -62,7 +62,7 @@ fn is_dialog(action: &Action) -> bool {
 }
 
 /// Whether a settings file switches hooks off. One that cannot be read might.
-pub(super) fn disables_hooks(file: &Path) -> bool {
+fn disables_hooks(file: &Path) -> bool {
     match places::read_json(file) {
         Ok(settings) => settings["disableAllHooks"] == true,
         Err(_) => places::read_text(file).map_or(true, |text| text.contains("disableAllHooks")),

@@ -84,6 +84,8 @@ struct Block<'a> {
     input: Option<Value>,
     tool_use_id: Option<String>,
     is_error: Option<bool>,
+    #[serde(borrow)]
+    content: Option<&'a RawValue>,
 }
 
 pub(crate) fn read_line(line: &str, reading: &mut Reading<'_>) -> serde_json::Result<()> {
@@ -165,6 +167,8 @@ fn read_results(row: &Row<'_>, blocks: &[Block<'_>], reading: &mut Reading<'_>) 
     };
     for block in blocks {
         let Some(call) = block.tool_use_id.clone() else { continue };
+        // Older clients tell of a refusal only in the result's text.
+        let outcome = if permission.is_none() && !stopped { told(block).unwrap_or(outcome) } else { outcome };
         let dialog = reading.memory.calls.remove(&call);
         reading.events.push(Event::Finished { call, outcome, at: json::time(row.timestamp.as_deref()) });
         let answered = outcome.ran() && block.is_error != Some(true) && (by_person || permission.is_none());
@@ -181,6 +185,18 @@ fn read_results(row: &Row<'_>, blocks: &[Block<'_>], reading: &mut Reading<'_>) 
         _ => row.user_feedback.clone(),
     };
     reading.events.extend(note.filter(|note| !note.trim().is_empty()).map(Event::user));
+}
+
+/// How a call was stopped, if its result begins like the host's message for that.
+fn told(result: &Block<'_>) -> Option<Outcome> {
+    const REFUSED: &[&str] =
+        &["The user doesn't want to", "User rejected", "The user rejected", "[Request interrupted by user"];
+    const BLOCKED: &[&str] =
+        &["PreToolUse:", "Permission for this ", "Permission to use ", "Blocked by ", "Denied by ", "Hook PreToolUse"];
+    let text = blocks(result.content).first()?.text?.get();
+    let text = text.trim_start_matches('"').trim_start_matches("<tool_use_error>").trim_start_matches("Error: ");
+    let begins = |openings: &[&str]| openings.iter().any(|opening| text.starts_with(opening));
+    begins(REFUSED).then_some(Outcome::Refused).or(begins(BLOCKED).then_some(Outcome::Blocked))
 }
 
 fn read_prompt(row: &Row<'_>, text: Option<String>, command: Option<String>, reading: &mut Reading<'_>) {

@@ -47,13 +47,16 @@ pub(super) fn canonical(mut action: Action) -> Action {
     if action.tool == NATIVE_SHELL {
         tools::move_directory(&mut action, "workdir");
     }
-    let Call::Shell { command, .. } = action.call() else { return action };
-    // The events differ in which other fields they show, and one call must look the same in all of them.
-    let command = command.to_owned();
+    // One call must look the same in every event, but they differ in their other fields and in a patch's last line end.
+    let command = match action.call() {
+        Call::Shell { command, .. } => command.to_owned(),
+        Call::Patch { text } => return Action { input: tools::input("patch", text.trim()), ..action },
+        _ => return action,
+    };
     match shell_patch(&command) {
         Some((directory, patch)) => {
             directory.into_iter().for_each(|directory| tools::enter(&mut action, directory));
-            Action { tool: "ApplyPatch".into(), input: tools::input("patch", patch), ..action }
+            Action { tool: "ApplyPatch".into(), input: tools::input("patch", patch.trim()), ..action }
         }
         None => Action { input: tools::input("command", command), ..action },
     }

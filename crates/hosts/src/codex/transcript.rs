@@ -78,7 +78,8 @@ pub(crate) fn root_transcript(hook: &Hook, known: Option<PathBuf>) -> Option<Pat
         |depth| places::list(given.ancestors().nth(depth)?, depth, "jsonl").into_iter().find(|path| is_root(path));
     let (store, depth) = Host::Codex.transcript_store();
     let in_store = given.ancestors().nth(depth).is_some_and(|directory| directory.ends_with(store));
-    let found = known.or_else(|| search(1)).or_else(|| in_store.then(|| search(depth)).flatten());
+    let found =
+        known.filter(|path| is_root(path)).or_else(|| search(1)).or_else(|| in_store.then(|| search(depth)).flatten());
     // Reading a subagent's file in its place is safe, since its first line tells whose the prompts are.
     found.or_else(|| Some(given.into()))
 }

@@ -11,7 +11,7 @@ use crate::{Host, Places, Rules, Scope, json, places, tools};
 pub(super) const CONFIG_FILES: [&str; 2] = ["opencode.json", "opencode.jsonc"];
 
 /// The config files that apply in `project`.
-fn config_files(places: &Places, project: &Path) -> impl Iterator<Item = (PathBuf, Scope)> {
+pub(super) fn config_files(places: &Places, project: &Path) -> impl Iterator<Item = (PathBuf, Scope)> {
     let directories = [
         (places.managed(Host::OpenCode), Scope::Managed),
         (places.user(Host::OpenCode), Scope::User),
