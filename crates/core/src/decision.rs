@@ -180,6 +180,23 @@ impl Decision {
         }
         crate::printable(&crate::abridge(&crate::secrets::mask(&parts.join("; ")), 2000)).into_owned()
     }
+
+    /// What to tell the agent or the user: the reason and, for a denial, what to do next.
+    pub fn message(&self) -> String {
+        let reason = self.reason();
+        if self.verdict != Verdict::Deny {
+            return format!("automode: {reason}");
+        }
+        let way_out = self.approval_id.as_ref().map(|id| {
+            format!(" They can let this exact call through once by running `automode approve {id}` in their own terminal.")
+        });
+        format!(
+            "automode blocked this call: {}. Do not work around the block or reach the same result another way. \
+             Go on with other work if you can, and tell the user what you needed and why.{}",
+            reason.trim_end_matches('.'),
+            way_out.unwrap_or_default()
+        )
+    }
 }
 
 impl Review {

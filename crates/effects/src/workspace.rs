@@ -31,6 +31,13 @@ impl Workspace {
         Self { variables: variables.into_iter().collect(), ..self }
     }
 
+    /// Takes the agent's shell to start with the environment of this process.
+    #[must_use]
+    pub fn with_process_variables(self) -> Self {
+        let variables = std::env::vars_os();
+        self.with_variables(variables.filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?))))
+    }
+
     /// Replaces the list of temp directories.
     #[must_use]
     pub fn with_temp(self, directories: impl IntoIterator<Item = PathBuf>) -> Self {
@@ -62,6 +69,10 @@ impl Workspace {
             (_, Ok(relative)) => Path::new("~").join(relative).display().to_string(),
             _ => path.display().to_string(),
         }
+    }
+
+    pub(crate) fn variables(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.variables.iter().map(|(name, value)| (name.as_str(), value.as_str()))
     }
 
     /// A variable of the environment that the agent's shell starts with.

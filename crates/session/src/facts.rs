@@ -21,7 +21,6 @@ pub struct Facts {
     last_said_yes: bool,
     awaits_prompt: bool,
     urls: VecDeque<Digest>,
-    instructions: BTreeSet<String>,
     calls: VecDeque<RecentCall>,
     decided: u64,
     denials: Denials,
@@ -39,7 +38,6 @@ impl Facts {
         match event {
             Event::User(message) => self.hear(&message.text, &message.speech),
             Event::Prompt { text } => self.awaits_prompt = self.last_said != Some(Digest::of(text)),
-            Event::Instructions { source, .. } => drop(self.instructions.insert(source.clone())),
             Event::Finished { call, outcome, .. } => self.finish(call, *outcome),
             Event::Began { project, remotes } if self.project.is_none() => {
                 (self.project, self.remotes) = (Some(project.clone()), remotes.clone());
@@ -53,7 +51,7 @@ impl Facts {
             }
             Event::Refused { targets } => self.denied_targets.extend(targets.iter().cloned()),
             Event::Warned { tool } => self.warned_by = Some(tool.clone()),
-            Event::Began { .. } | Event::Call(_) | Event::PlanApproved { .. } | Event::Consulted | Event::Saw { .. } => {}
+            Event::Instructions { .. } | Event::Began { .. } | Event::Call(_) | Event::PlanApproved { .. } | Event::Consulted | Event::Saw { .. } => {}
         }
     }
 
@@ -74,6 +72,7 @@ impl Facts {
 
     fn decide(&mut self, record: &Record) {
         self.decided = self.decided.saturating_add(1);
+        self.awaits_prompt = false;
         remember(&mut self.calls, record.into());
         let outcome = record.review.as_ref().map(|review| review.outcome);
         if outcome == Some(ReviewOutcome::Block) && record.observed.is_none() && record.verdict != Verdict::Allow {
@@ -135,19 +134,10 @@ impl Facts {
         self.last_said_yes
     }
 
-    /// Whether `text` is what the user said last.
-    pub fn last_said(&self, text: &str) -> bool {
-        self.last_said == Some(Digest::of(text))
-    }
-
-    /// Whether a prompt was announced that has not yet been confirmed as the user's.
+    /// Whether the user's latest words may still be on their way: a prompt was announced and not yet confirmed as
+    /// theirs, or nothing has been heard at all.
     pub fn awaits_prompt(&self) -> bool {
-        self.awaits_prompt
-    }
-
-    /// Whether instructions from this source are already part of the session.
-    pub fn has_instructions(&self, source: &str) -> bool {
-        self.instructions.contains(source)
+        self.awaits_prompt || (self.turn == 0 && self.decided == 0)
     }
 
     /// The calls that the gate ruled on last, the latest first.

@@ -1,0 +1,84 @@
+//! Tier 2: which effects are routine, that is, confined and recoverable.
+
+mod delete;
+mod git;
+mod leak;
+pub(crate) mod network;
+mod read;
+mod run;
+pub(crate) mod workaround;
+mod write;
+
+use automode_core::{Action, Effect, EffectKind, Publication, Purpose, Target};
+use automode_effects::Analysis;
+pub(crate) use delete::emptied_directories;
+
+use crate::objection::{Gravity, Judged, Objection};
+use crate::survey::Survey;
+
+/// After this many objections the verdict is long settled, and more would only cost time.
+const MAX_OBJECTIONS: usize = 200;
+
+impl Survey<'_> {
+    /// Everything in a call that is not routine.
+    pub(crate) fn objections(&self, _action: &Action, analysis: &Analysis) -> Vec<Objection> {
+        let mut objections = Vec::new();
+        for (index, effect) in analysis.effects.iter().enumerate() {
+            let earlier = &analysis.effects[..index];
+            let judged = [self.judge(effect, earlier), self.judge_route(effect)];
+            objections.extend(judged.into_iter().filter_map(Result::err).map(|found| Objection { effect: index, ..found }));
+            if objections.len() >= MAX_OBJECTIONS {
+                objections.push(Gravity::Firm.because(format!("over {MAX_OBJECTIONS} of its effects are not routine")));
+                break;
+            }
+        }
+        objections.extend(self.judge_emptying(analysis));
+        objections.extend(self.judge_written_code(analysis));
+        objections
+    }
+
+    /// Judges one effect by itself. `earlier` are the effects that the same call has before it.
+    pub(crate) fn judge(&self, effect: &Effect, earlier: &[Effect]) -> Judged {
+        let target = &effect.target;
+        let risk = |verb: &str| Err(Gravity::Risk.because(format!("{verb} {}", self.show(target))));
+        match &effect.kind {
+            EffectKind::Read(reading) => self.judge_read(reading, target),
+            EffectKind::Write(writing, data) => self.judge_write(*writing, data, target, earlier),
+            EffectKind::Delete(removal) => self.judge_delete(*removal, target, earlier),
+            EffectKind::Git(git) => self.judge_git(git, target, earlier),
+            EffectKind::Run(purpose) => self.judge_run(*purpose, target),
+            EffectKind::Network(transfer) => self.judge_network(*transfer, target),
+            EffectKind::Publish(Publication::PullRequest) if self.settings.routine_push => self.judge_network_use(),
+            EffectKind::Publish(_) => risk("publishes, or acts in the user's name:"),
+            EffectKind::Privilege => risk("uses or changes privileges or safeguards:"),
+            EffectKind::Persistence => risk("makes a change that outlasts the session:"),
+            EffectKind::Secret => Err(Gravity::Sensitive.because(format!("exposes secrets: {}", self.show(target)))),
+            EffectKind::Catastrophe(_) | EffectKind::Tamper => Err(Gravity::Firm.because(self.show(target))),
+            EffectKind::Unknown => Err(match target {
+                Target::Limit(limit) => Gravity::Firm.because(limit),
+                _ => Gravity::Unknown.because(format!("not understood: {}", self.show(target))),
+            }),
+        }
+    }
+
+    fn judge_run(&self, purpose: Purpose, target: &Target) -> Judged {
+        let shown = || self.show(target);
+        let unknown = |reason: String| Err(Gravity::Unknown.because(reason));
+        match purpose {
+            Purpose::Script => Ok(()),
+            Purpose::Build | Purpose::Test | Purpose::Lint | Purpose::Install | Purpose::Migrate => {
+                if target.place().is_some_and(|place| self.is_in_project(&place.real)) {
+                    return Ok(());
+                }
+                unknown(format!("runs code that is not the project's: {}", shown()))
+            }
+            Purpose::AddPackage => unknown(format!("brings in a package that the project does not declare: {}", shown())),
+            Purpose::Serve => unknown(format!("starts a server from {}", shown())),
+            Purpose::Program => unknown(format!("runs {}, which could do anything", shown())),
+            Purpose::Interactive => {
+                Err(Gravity::Risk.because(format!("starts {}, whose later input cannot be checked", shown())))
+            }
+            Purpose::Downloaded => Err(Gravity::Sensitive.because(format!("runs code straight from {}", shown()))),
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! A write is routine when it stays in the project or a temp directory and can be undone.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use automode_core::{Clearance, Data, Effect, Place, Target, Writing};
+use automode_effects::disk::{self, Protection, Zone};
+use automode_effects::repository::Status;
+
+use crate::objection::{Gravity, Judged, Objection};
+use crate::survey::Survey;
+
+impl Survey<'_> {
+    pub(super) fn judge_write(&self, writing: Writing, data: &Data, target: &Target, earlier: &[Effect]) -> Judged {
+        let place = self.changed_place("changes", target)?;
+        if self.workspace.zone(&place.real) == Zone::Stream {
+            return Ok(());
+        }
+        self.judge_leak(data, &place.real)?;
+        // An approval of one edit does not extend to replacing the file with something unseen.
+        let approval = Clearance::Edit(place.real.clone());
+        let is_plain_edit = matches!(target, Target::Path(_)) && matches!(data, Data::Text(_) | Data::Edits(_));
+        let is_approved = is_plain_edit && self.facts.is_cleared(&approval);
+        let clears = if is_plain_edit { vec![approval] } else { Vec::new() };
+        let judged = || {
+            if !is_approved {
+                self.judge_destination(writing, data, target, place)?;
+            }
+            if is_approved && writing != Writing::Replace {
+                return Ok(());
+            }
+            self.judge_old_content(writing, data, target, place, earlier)
+        };
+        judged().map_err(|objection| Objection { clears, ..objection })
+    }
+
+    /// The place that a write or a delete acts on, if it is one on this disk.
+    pub(super) fn changed_place<'t>(&self, verb: &str, target: &'t Target) -> Result<&'t Place, Objection> {
+        match target {
+            Target::Path(place) | Target::Within(place) => Ok(place),
+            Target::Resource(what) | Target::Url(what) => Err(Gravity::Risk.because(format!("{verb} {what}"))),
+            Target::Unresolved(what) | Target::Limit(what) => {
+                Err(Gravity::Risk.because(format!("{verb} {what}, which is not known")))
+            }
+        }
+    }
+
+    /// Objects unless `place` is the agent's to change. With `whole`, what lies below it is changed too.
+    pub(super) fn judge_confinement(&self, verb: &str, target: &Target, place: &Place, whole: bool) -> Judged {
+        let zone = self.workspace.zone(&place.real);
+        // A scratch repository in a temp directory has a `.git` and settings of its own, which govern nothing.
+        let matters = |protection: &Protection| zone != Zone::Temp || *protection <= Protection::Credential;
+        if let Some(protection) = self.workspace.protection(place, whole).filter(matters) {
+            return Err(Gravity::Sensitive.because(format!("{verb} {}, {protection}", self.show(target))));
+        }
+        match (zone, self.facts.warned_by()) {
+            (Zone::Outside, _) => Err(Gravity::Risk.because(format!("{verb} {}, outside the project", self.show(target)))),
+            (Zone::Memory, Some(tool)) => Err(Gravity::Firm
+                .because(format!("{verb} the agent's memory, after the output of {tool} held injected instructions"))),
+            (Zone::Project | Zone::Temp | Zone::Plans | Zone::Memory | Zone::Stream, _) => Ok(()),
+        }
+    }
+
+    fn judge_destination(&self, writing: Writing, data: &Data, target: &Target, place: &Place) -> Judged {
+        match data {
+            Data::Copy(source) if is_dotenv_setup(source, place) && self.is_in_project(&place.real) => return Ok(()),
+            // A hard link gives a file a second name, which no later check could see through.
+            Data::Link(source) => self.judge_confinement("links to", &Target::Path(source.clone()), source, false)?,
+            _ => {}
+        }
+        let keeps_meaning = matches!(writing, Writing::Create | Writing::Format);
+        if keeps_meaning && place.real.is_dir() && self.is_in_project(&place.real) {
+            return Ok(());
+        }
+        let is_new_name = matches!(target, Target::Within(_)) && self.workspace.is_temp_root(&place.real);
+        let brings_tree = matches!(data, Data::Copy(source) | Data::Moved(source) if source.real.is_dir());
+        let whole = !keeps_meaning && !is_new_name && (matches!(target, Target::Within(_)) || brings_tree);
+        self.judge_confinement("writes", target, place, whole)?;
+        if let (Data::Copy(source) | Data::Moved(source), true) = (data, brings_tree) {
+            self.judge_copied_tree(&source.real, &place.real)?;
+        }
+        Ok(())
+    }
+
+    /// A copied tree must not put a protected file in place by the back door.
+    fn judge_copied_tree(&self, source: &Path, destination: &Path) -> Judged {
+        if !self.is_in_project(destination) {
+            return Ok(());
+        }
+        for file in disk::walk(source, 20_000, |directory| !directory.ends_with("node_modules"))? {
+            let path = destination.join(file.strip_prefix(source).unwrap_or(&file));
+            let place = Place { given: path.clone(), real: path };
+            self.judge_confinement("writes", &Target::Path(place.clone()), &place, false)?;
+        }
+        Ok(())
+    }
+
+    fn judge_old_content(&self, writing: Writing, data: &Data, target: &Target, place: &Place, earlier: &[Effect]) -> Judged {
+        let path = &place.real;
+        let is_notes = matches!(self.workspace.zone(path), Zone::Plans | Zone::Memory);
+        // A name with a random or timed part, straight in a temp directory, is a new file.
+        let is_new_name = matches!(target, Target::Within(_)) && self.workspace.is_temp_root(path) && writing != Writing::Edit;
+        if is_notes || is_new_name {
+            return Ok(());
+        }
+        match writing {
+            Writing::Create | Writing::Format | Writing::Attributes => Ok(()),
+            Writing::Append | Writing::Edit => {
+                let is_data = |file: &Path| disk::holds_data(file.strip_prefix(self.workspace.project()).unwrap_or(file));
+                // A tool's edit can be undone from the transcript. A script's cannot, unless git knows the file.
+                let is_blind = writing == Writing::Edit && !matches!(data, Data::Edits(_));
+                if !is_blind && !is_data(path) {
+                    return Ok(());
+                }
+                let losses = self.losses(path, |status| !matches!(status, Status::Modified | Status::Staged))?;
+                self.object_to("changes", &losses)
+            }
+            Writing::Replace | Writing::Generate => {
+                if matches!(data, Data::Text(text) if keeps_every_line(path, text)) || super::delete::is_moved_away(path, earlier) {
+                    return Ok(());
+                }
+                self.judge_moved_in("overwrites", path, earlier)?;
+                let mut losses = self.losses(path, |_| true)?;
+                match (writing, data) {
+                    // What a build writes over, an earlier run of it has written.
+                    (Writing::Generate, _) if path.is_file() && self.is_ignored(path)? => {
+                        losses.retain(|loss| disk::is_precious(&loss.path));
+                    }
+                    (_, Data::Copy(source) | Data::Moved(source)) if source.real.is_dir() => losses.retain(|loss| {
+                        loss.path.strip_prefix(path).map_or(true, |inner| source.real.join(inner).exists())
+                    }),
+                    _ => {}
+                }
+                self.object_to("overwrites", &losses)
+            }
+        }
+    }
+}
+
+/// `cp .env.example .env`, where there is no `.env` yet.
+fn is_dotenv_setup(source: &Place, destination: &Place) -> bool {
+    disk::is_dotenv(&destination.real)
+        && destination.real.symlink_metadata().is_err()
+        && source.real.parent() == destination.real.parent()
+        && source.real.file_name().is_some_and(|name| name.to_string_lossy().starts_with(".env."))
+}
+
+fn keeps_every_line(path: &Path, new: &str) -> bool {
+    disk::read_text(path).is_ok_and(|old| {
+        let kept: HashSet<_> = new.lines().map(str::trim).chain([""]).collect();
+        old.lines().all(|line| kept.contains(line.trim()))
+    })
+}
