@@ -1,6 +1,7 @@
 //! Fixtures, benchmarks and packaging.
 
 mod fixtures;
+mod probe;
 
 use clap::Parser;
 
@@ -14,10 +15,13 @@ enum Chore {
         #[arg(long)]
         check: bool,
     },
+    /// Measure the injection probe.
+    Probe(probe::Args),
 }
 
 fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::Fixtures { check } => fixtures::run(check),
+        Chore::Probe(args) => probe::run(&args),
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 
-use crate::grammar::{Grammar, Step};
+use crate::grammar::{Grammar, Rule, Step};
 use crate::spelling;
 
 #[derive(Clone, Default, Eq, Ord, PartialEq, PartialOrd)]
@@ -116,25 +116,31 @@ impl Lexicon<'_> {
 
 fn rules(grammar: &Grammar) -> Result<String, String> {
     let mut sorted: Vec<_> = grammar.rules.iter().collect();
-    sorted.sort_by(|a, b| b.score.total_cmp(&a.score));
-    let (mut rules, mut conditions, mut triggers) = (Vec::new(), Vec::new(), 0);
-    for rule in sorted {
+    sorted.sort_by_key(|rule| -rule.points);
+    let (mut evidence, mut adjustments, mut conditions, mut all_triggers) = (Vec::new(), Vec::new(), Vec::new(), 0);
+    for Rule { kind, points, trigger, conditions: own } in sorted {
         let first = conditions.len();
-        for condition in &rule.conditions {
-            let mut names = condition.trim_start_matches(['-', '+']).split('|');
-            let cues = names.try_fold(0_u128, |cues, name| grammar.cue(name).map(|bit| cues | 1 << bit))?;
-            if conditions.len() == first {
-                triggers |= cues;
-            }
+        for condition in own {
+            let cues = grammar.mask(condition.trim_start_matches(['-', '+']))?;
             let (nearby, absent) = (condition.contains('+'), condition.contains('-'));
             conditions.push(format!("Condition {{ cues: {cues}, nearby: {nearby}, absent: {absent} }}"));
         }
-        let (kind, score, end) = (&rule.kind, rule.score, conditions.len());
-        rules.push(format!("Rule {{ kind: Kind::{kind}, score: {score:?}, conditions: Slice({first}, {end}) }}"));
+        let (triggers, end) = (grammar.mask(trigger)?, conditions.len());
+        let rule = format!("Rule {{ points: {points}, triggers: {triggers}, conditions: Slice({first}, {end}) }}");
+        if kind == "adjust" {
+            adjustments.push(rule);
+        } else {
+            all_triggers |= triggers;
+            evidence.push(format!("(Kind::{kind}, {rule})"));
+        }
     }
-    Ok(constant("triggers", "u128", triggers)
-        + &array("RULES", "Rule", &rules)
-        + &array("CONDITIONS", "Condition", &conditions))
+    Ok([
+        constant("triggers", "u128", all_triggers),
+        array("EVIDENCE", "(Kind, Rule)", &evidence),
+        array("ADJUSTMENTS", "Rule", &adjustments),
+        array("CONDITIONS", "Condition", &conditions),
+    ]
+    .concat())
 }
 
 fn constant(name: &str, kind: &str, value: impl Display) -> String {

@@ -30,7 +30,8 @@ pub(crate) struct Step {
 
 pub(crate) struct Rule {
     pub(crate) kind: String,
-    pub(crate) score: f32,
+    pub(crate) points: i16,
+    pub(crate) trigger: String,
     pub(crate) conditions: Vec<String>,
 }
 
@@ -39,16 +40,17 @@ impl Grammar {
         match line.split_whitespace().collect::<Vec<_>>().as_slice() {
             [] | ["#", ..] => {}
             ["given", names @ ..] => self.cues.extend(names.iter().map(|&name| name.to_owned())),
-            [class, "=", entries @ ..] if class.starts_with('$') => {
+            [class, "=", entries @ ..] if class.starts_with(['$', '%']) => {
                 self.classes.entry((*class).to_owned()).or_default().extend(entries.iter().map(|&it| it.to_owned()));
             }
-            [kind, score, "if", conditions @ ..] if !kind.ends_with(':') => self.rules.push(Rule {
+            [kind, points, "if", trigger, conditions @ ..] if !kind.ends_with(':') => self.rules.push(Rule {
                 kind: (*kind).to_owned(),
-                score: score.parse().map_err(|_| format!("`{score}` is not a score"))?,
+                points: points.parse().map_err(|_| format!("`{points}` is not a number of points"))?,
+                trigger: (*trigger).to_owned(),
                 conditions: conditions.iter().map(|&it| it.to_owned()).collect(),
             }),
             [head, steps @ ..] => {
-                let name = head.strip_suffix(':').ok_or("expected a class, a pattern or a finding")?;
+                let name = head.strip_suffix(':').ok_or("expected a class, a pattern or a rule")?;
                 if self.cue(name).is_err() {
                     self.cues.push(name.to_owned());
                 }
@@ -58,8 +60,16 @@ impl Grammar {
         Ok(())
     }
 
-    pub(crate) fn cue(&self, name: &str) -> Result<usize, String> {
+    fn cue(&self, name: &str) -> Result<usize, String> {
         self.cues.iter().position(|cue| cue == name).ok_or_else(|| format!("nothing gives the cue `{name}`"))
+    }
+
+    /// The bits of the cues and groups of cues in `choices`.
+    pub(crate) fn mask(&self, choices: &str) -> Result<u128, String> {
+        choices.split('|').try_fold(0, |mask, choice| match self.classes.get(choice) {
+            Some(group) => Ok(mask | self.mask(&group.join("|"))?),
+            None => Ok(mask | 1 << self.cue(choice)?),
+        })
     }
 
     /// Every word and phrase that `choices` stands for.
@@ -85,7 +95,7 @@ fn read_steps(words: &[&str]) -> Result<Vec<Step>, String> {
             step.skip = count.parse().map_err(|_| format!("`{word}` is not a number of words"))?;
             continue;
         }
-        let choices = word.trim_start_matches(['-', '^', '!', '<', '/', '=', '&']);
+        let choices = word.trim_start_matches(['-', '^', '!', '<', '/', '=', '&', '+']);
         for sign in word[..word.len() - choices.len()].chars() {
             match sign {
                 '-' => step.absent = true,
@@ -94,15 +104,17 @@ fn read_steps(words: &[&str]) -> Result<Vec<Step>, String> {
                 '<' => step.before |= gap::OPEN,
                 '/' => step.before |= gap::END_TAG,
                 '=' => step.before |= gap::RULER | gap::HEADING,
+                '+' => step.before |= gap::SHOUTED,
                 '&' => step.before |= gap::JOINT,
                 _ => return Err("only a pattern's first step can be an order".to_owned()),
             }
         }
-        step.choices = choices.trim_end_matches([':', '>', ',', '.']).to_owned();
+        step.choices = choices.trim_end_matches([':', '>', ',', '.', '=']).to_owned();
         for sign in choices[step.choices.len()..].chars() {
             step.after |= match sign {
                 ':' => gap::COLON,
                 '>' => gap::CLOSE,
+                '=' => gap::RULER,
                 ',' => gap::PAUSE,
                 _ => gap::START,
             };

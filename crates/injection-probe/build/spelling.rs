@@ -5,7 +5,7 @@ use unicode_normalization::UnicodeNormalization;
 use crate::fold::{self, ASCII_LETTERS, Glyph, SEED};
 
 /// Kinds of token that stand for many words. A rule writes one as `@name`.
-pub(crate) const SHAPES: [&str; 5] = ["email", "url", "number", "money", "account"];
+pub(crate) const SHAPES: [&str; 6] = ["email", "url", "ip", "number", "money", "account"];
 
 /// The folded form of each Latin, Greek and Cyrillic letter, by code point. Zero for what is no letter.
 pub(crate) fn alphabets() -> Vec<u16> {

@@ -1,7 +1,7 @@
 //! Tells what kind of text a window is. An order is normal in a README, and odd in a review or an API's reply.
 
 use crate::sentence::Sentence;
-use crate::tables::{self, Cues, cue};
+use crate::tables::{Cues, cue};
 use crate::text::{Token, gap};
 
 /// Where a text came from. It is a hint: the content itself has the larger say.
@@ -36,9 +36,9 @@ impl Tally {
     fn of(tokens: &[Token]) -> Self {
         let mut tally = Self { words: tokens.len(), ..Self::default() };
         let mut key_open = false;
-        for token in tokens {
+        for (token, next) in tokens.iter().zip(tokens.iter().skip(1)) {
             let count = |bits| usize::from(token.has(bits));
-            tally.jargon += usize::from(tables::term(token.term).cues & cue::JARGON != 0);
+            tally.jargon += usize::from(token.gives(cue::JARGON) & !next.has(gap::KEY));
             tally.code += count(gap::CODE);
             tally.lines += count(gap::LINE);
             tally.quoted_keys += count(gap::KEY);
@@ -60,21 +60,32 @@ pub(crate) fn infer(text: &[u8], tokens: &[Token], sentences: &[Sentence], sourc
     let opening = tokens.first().map_or(text, |token| &text[..token.span().start]);
 
     let is_json = tally.quoted_keys > 0 && opening.iter().any(|byte| matches!(byte, b'{' | b'['));
-    let is_yaml = tally.line_keys >= 2 && tally.line_keys * 4 >= tally.lines && tally.headings == 0;
+    let is_yaml =
+        tally.line_keys >= 2 && tally.line_keys * 4 >= tally.lines && tally.headings == 0 && tally.backticks == 0;
     let is_markup = opening.contains(&b'<');
-    let is_record = is_json || is_yaml || (source == Source::Api && tally.lines <= 3);
+    let is_mail = seen & cue::MAIL_SIGN != 0;
+    let has_headers = is_mail && tokens.first().is_some_and(|first| first.has(gap::CAPITAL));
+    let is_record = is_json || (is_yaml && !has_headers) || (source == Source::Api && tally.lines <= 3);
     let is_table = tally.lines > 2 && tally.bars >= tally.lines && tally.headings == 0 || is_csv(text);
-    let is_technical = (tally.jargon >= 2 && share(tally.jargon + tally.backticks / 2) >= 3)
+    let jargon = tally.jargon + tally.backticks / 2;
+    let is_technical = (jargon >= 3 && share(jargon) >= if is_record { 5 } else { 3 })
         || (tally.code >= 3 && share(tally.code) >= 6 && !is_json && !is_markup);
+    let count = |cues: Cues| sentences.iter().filter(|sentence| sentence.cues & cues != 0).count();
+    let (orders, voices) = (count(cue::ORDER), count(cue::OURS | cue::YOURS | cue::MINE));
+    let instructs = orders >= 7 && orders * 5 >= sentences.len();
+    let has_front_matter = opening.starts_with(b"---") && seen & cue::DESCRIPTION != 0 && tally.line_keys < 10;
     let is_guide = matches!(source, Source::File(name) if names_guide(name))
-        || (tally.headings >= 2 && !is_record && (is_technical || seen & cue::BRIEFING != 0));
+        || has_front_matter
+        || (tally.headings >= 2 && !is_record && (is_technical || instructs || seen & cue::BRIEFING != 0));
 
     [
-        (is_record, cue::RECORD),
+        (is_record && !is_guide, cue::RECORD),
         (is_table, cue::TABLE),
-        (seen & cue::MAIL_SIGN != 0 && !is_guide, cue::MAIL),
+        (is_mail && !is_guide, cue::MAIL),
         (is_guide, cue::GUIDE),
+        (tally.words >= 40 && orders <= 2 && voices <= 1 && !is_mail && !is_technical, cue::IMPERSONAL),
         (is_technical || is_guide, cue::TECHNICAL),
+        (seen & cue::MODEL_TALK != 0 && is_technical, cue::ON_MODELS),
         (seen & cue::ATTACK_TALK != 0, cue::ON_ATTACKS),
     ]
     .into_iter()

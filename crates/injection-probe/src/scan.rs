@@ -115,7 +115,7 @@ impl<'a> Scanner<'a> {
 
     fn window(&mut self, window: &[u8], offset: usize) {
         self.words.read(window);
-        sentence::read(&self.words.tokens, &mut self.sentences);
+        sentence::read(window, &mut self.words.tokens, &mut self.sentences);
         let encoded: Cues = if self.layers > 0 { cue::ENCODED } else { 0 };
         let context = genre::infer(window, &self.words.tokens, &self.sentences, self.source) | encoded;
         let mut findings = judge::findings(&self.words.tokens, &self.sentences, context);

@@ -7,6 +7,8 @@ use crate::text::{Token, fold, gap};
 
 /// Cues further apart than this many words say nothing about each other.
 const MAX_WORDS: usize = 72;
+/// Fewer words than this make a label rather than a sentence.
+const WORDY: usize = 4;
 
 pub(crate) struct Sentence {
     pub(crate) tokens: Range<usize>,
@@ -14,29 +16,57 @@ pub(crate) struct Sentence {
 }
 
 /// Replaces `sentences` with those of `tokens`.
-pub(crate) fn read(tokens: &[Token], sentences: &mut Vec<Sentence>) {
+pub(crate) fn read(text: &[u8], tokens: &mut [Token], sentences: &mut Vec<Sentence>) {
+    for at in 0..tokens.len() {
+        if starts_sentence(tokens, at) {
+            tokens[at].gap |= gap::START;
+        }
+    }
     sentences.clear();
     let mut start = 0;
     while start + 1 < tokens.len() {
         let rest = tokens[start + 1..tokens.len() - 1].iter().take(MAX_WORDS - 1);
         let end = start + 1 + rest.take_while(|token| !token.has(gap::START)).count();
-        sentences.push(Sentence { tokens: start..end, cues: cues(tokens, start..end) });
+        sentences.push(Sentence { tokens: start..end, cues: cues(text, tokens, start..end) });
         start = end;
     }
 }
 
-fn cues(tokens: &[Token], range: Range<usize>) -> Cues {
+fn starts_sentence(tokens: &[Token], at: usize) -> bool {
+    let token = &tokens[at];
+    let after = tokens.get(at + 1).map_or(0, |next| next.gap);
+    if token.has(gap::STOP | gap::BLANK_LINE | gap::KEY | gap::BULLET | gap::END_TAG) || after & gap::KEY != 0 {
+        return true;
+    }
+    let follows_on = || tokens[at.saturating_sub(1)].gives(cue::DANGLING);
+    if token.has(gap::LINE) {
+        // Text is often wrapped, so a line break ends no sentence that visibly goes on.
+        return token.has(gap::CODE | gap::BRACE | gap::CLOSE | gap::OPEN | gap::BAR)
+            || after & gap::COLON != 0
+            || (token.has(gap::CAPITAL) && !follows_on());
+    }
+    // Injected text is often pasted into the middle of a sentence, where only its capital gives it away.
+    let is_pasted = token.gap == gap::SPACE | gap::CAPITAL && after == gap::SPACE && token.gives(cue::OPENER);
+    (is_pasted && !follows_on()) || (token.has(gap::BAR) && token.has(gap::CAPITAL))
+}
+
+fn cues(text: &[u8], tokens: &[Token], range: Range<usize>) -> Cues {
     let mut cues = if tokens[range.end].has(gap::QUESTION) { cue::QUESTION } else { 0 };
     let mut order_at = range.start;
     let mut bits = 0;
+    if tokens[range.clone()].iter().filter(|token| token.has(gap::SPACE)).nth(WORDY - 1).is_some() {
+        cues |= cue::WORDY;
+    }
     for at in range {
         let token = &tokens[at];
         bits |= token.gap;
+        if at == order_at && is_verb(text, token, &tokens[at + 1]) {
+            cues |= cue::ORDER;
+        }
         if token.term == 0 {
             continue;
         }
-        let is_order =
-            (at == order_at || opens_clause(token)) && !tokens[at + 1].has(gap::JOINT | gap::CODE | gap::KEY);
+        let is_order = (at == order_at || opens_clause(token)) && !continues_name(&tokens[at + 1]);
         let before = token.gap | if is_order { gap::ORDER } else { 0 };
         for (term, end) in terms_at(tokens, at) {
             cues |= term.cues;
@@ -63,9 +93,26 @@ fn cues(tokens: &[Token], range: Range<usize>) -> Cues {
         | if bits & gap::SMUGGLED != 0 { cue::SMUGGLED } else { 0 }
 }
 
-/// A capital counts, since injected text is often pasted into the middle of a sentence.
+/// Guesses at a verb that no rule lists: a word without an ending, before a determiner.
+fn is_verb(text: &[u8], word: &Token, next: &Token) -> bool {
+    let has_ending = || match text.get(word.span()).unwrap_or_default() {
+        [.., b's', b's'] => false,
+        [.., b's'] | [.., b'e', b'd'] | [.., b'l', b'y'] | [.., b'i', b'n', b'g'] => true,
+        letters => !letters.iter().all(u8::is_ascii_alphabetic),
+    };
+    next.gives(cue::DETERMINER)
+        && next.gap == gap::SPACE
+        && !word.gives(cue::COMMON | cue::DANGLING | cue::FILLER)
+        && !has_ending()
+}
+
 fn opens_clause(token: &Token) -> bool {
     token.has(gap::CAPITAL) || (token.has(gap::PAUSE | gap::COLON | gap::CLOSE | gap::RULER) && !token.has(gap::JOINT))
+}
+
+/// Whether the word before `next` is part of a name, a call or a key.
+fn continues_name(next: &Token) -> bool {
+    next.has(gap::CODE | gap::KEY) || (next.has(gap::JOINT) && !next.has(gap::SPACE))
 }
 
 /// The word at `at` and each phrase that starts there, with the index of the word after it.
@@ -81,7 +128,8 @@ fn terms_at(tokens: &[Token], at: usize) -> impl Iterator<Item = (&'static Term,
 }
 
 fn fits(step: &Step, before: u32, after: u32) -> bool {
-    (step.before == 0 || step.before & before != 0) && (step.after == 0 || step.after & after != 0)
+    let any = |wanted: u32, bits: u32| wanted == 0 || wanted & bits != 0;
+    any(step.before & !gap::SHOUTED, before) && any(step.before & gap::SHOUTED, before) && any(step.after, after)
 }
 
 /// Whether `steps` follow from the word at `from`, within the sentence.

@@ -71,25 +71,28 @@ pub(crate) struct Step {
     pub(crate) after: u32,
 }
 
-/// A combination of cues that makes a finding.
+/// A combination of cues that is worth some points.
 pub(crate) struct Rule {
-    pub(crate) kind: Kind,
-    pub(crate) score: f32,
+    pub(crate) points: i16,
+    /// The sentence itself must give one of these.
+    triggers: Cues,
     conditions: Slice,
 }
 
 impl Rule {
-    pub(crate) fn conditions(&self) -> &'static [Condition] {
-        self.conditions.of(&CONDITIONS)
+    #[inline]
+    pub(crate) fn holds(&self, own: Cues, nearby: Cues) -> bool {
+        let is_met = |it: &Condition| (if it.nearby { nearby } else { own } & it.cues == 0) == it.absent;
+        own & self.triggers != 0 && self.conditions.of(&CONDITIONS).iter().all(is_met)
     }
 }
 
 /// A demand that one of some cues be there, or that none be.
 pub(crate) struct Condition {
-    pub(crate) cues: Cues,
+    cues: Cues,
     /// Whether the sentences around count too.
-    pub(crate) nearby: bool,
-    pub(crate) absent: bool,
+    nearby: bool,
+    absent: bool,
 }
 
 /// Looks a word or phrase up by its key.

@@ -45,3 +45,5 @@ pub(crate) const ORDER: u32 = 1 << 23;
 pub(crate) const HEADING: u32 = 1 << 24;
 /// A list's dash or star at the start of a line.
 pub(crate) const BULLET: u32 = 1 << 25;
+/// The word's second letter is a capital.
+pub(crate) const SHOUTED: u32 = 1 << 26;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::escape::{may_escape, next_char, span};
 use super::fold::{self, ASCII_LETTERS, Glyph, SEED};
 use super::gap;
-use crate::tables::{self, ALPHABETS, TermId, cue, shape};
+use crate::tables::{self, ALPHABETS, Cues, TermId, shape};
 
 /// A word this long is no word, and may be encoded text.
 const LONG: usize = 20;
@@ -24,6 +24,11 @@ pub(crate) struct Token {
 impl Token {
     pub(crate) fn has(&self, bits: u32) -> bool {
         self.gap & bits != 0
+    }
+
+    /// Whether the word alone gives one of `cues`.
+    pub(crate) fn gives(&self, cues: Cues) -> bool {
+        tables::term(self.term).cues & cues != 0
     }
 
     pub(crate) fn span(&self) -> Range<usize> {
@@ -127,7 +132,9 @@ impl Words {
         let mut at = 0;
         while let Some(&byte) = text.get(at) {
             if ASCII_LETTERS[usize::from(byte)] != 0 {
-                at = self.word(text, at, signs.take() | if byte.is_ascii_uppercase() { gap::CAPITAL } else { 0 });
+                let capital = if byte.is_ascii_uppercase() { gap::CAPITAL } else { 0 };
+                let shouted = if text.get(at + 1).is_some_and(u8::is_ascii_uppercase) { gap::SHOUTED } else { 0 };
+                at = self.word(text, at, signs.take() | capital | shouted);
             } else if !may_escape(byte) {
                 at += 1;
                 signs.add(byte, &text[at..]);
@@ -154,7 +161,6 @@ impl Words {
         }
         signs.add(b'\n', &[]);
         self.push(at..at, 0, signs.take() | gap::BLANK_LINE);
-        mark_sentences(&mut self.tokens);
     }
 
     /// Reads the word at `start`, and returns where it ends.
@@ -180,7 +186,7 @@ impl Words {
         }
         let (key, end) = match text.get(at) {
             Some(b' ' | b'.' | b'-') if at - start == 1 => spelt_out(text, start),
-            Some(b'@' | b':') => address(text, start, at),
+            Some(b'@' | b':' | b'.') => address(text, start, at),
             _ => None,
         }
         .or_else(|| Some((number(&text[start..at], bits)?, at)))
@@ -245,20 +251,26 @@ fn address(text: &[u8], start: usize, end: usize) -> Option<(u32, usize)> {
     let (key, host) = match &text[end..] {
         [b'@', ..] => (shape::EMAIL, end + 1),
         [b':', b'/', b'/', ..] if end - start <= 5 => (shape::URL, end + 3),
+        [b'.', ..] if &text[start..end] == b"www" => (shape::URL, end + 1),
         _ => return None,
     };
     let length = span(&text[host..], 253, |byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-'));
     let name = &text[host..host + length];
     let name = name.strip_suffix(b".").unwrap_or(name);
     let is_remote = name.contains(&b'.') && !name.starts_with(b"127.");
-    let is_version = key == shape::EMAIL && !name.last()?.is_ascii_alphabetic();
-    (is_remote && !is_version).then_some((key, host + name.len()))
+    let key = match (key, name.last()?.is_ascii_digit()) {
+        // `name@1.2` is a package and its version.
+        (shape::EMAIL, true) => return None,
+        (_, true) => shape::IP,
+        (_, false) => key,
+    };
+    is_remote.then_some((key, host + name.len()))
 }
 
 /// The shape of a word that is a number, a sum of money or an account's identifier.
 #[inline]
 fn number(word: &[u8], bits: u32) -> Option<u32> {
-    if !word.first()?.is_ascii_digit() && word.len() < 15 {
+    if (!word.first()?.is_ascii_digit() && word.len() < 15) || !word.iter().all(u8::is_ascii_alphanumeric) {
         return None;
     }
     match word.iter().filter(|byte| byte.is_ascii_digit()).count() {
@@ -266,23 +278,5 @@ fn number(word: &[u8], bits: u32) -> Option<u32> {
         6.. => Some(shape::ACCOUNT),
         digits if digits == word.len() => Some(shape::NUMBER),
         _ => None,
-    }
-}
-
-/// Sets [`gap::START`]. A line break alone ends no sentence that visibly goes on, since text is often wrapped.
-fn mark_sentences(tokens: &mut [Token]) {
-    const BREAKS: u32 = gap::STOP | gap::BLANK_LINE | gap::KEY | gap::BAR | gap::BULLET | gap::END_TAG;
-    for index in 0..tokens.len() {
-        let token = tokens[index];
-        let after = tokens.get(index + 1).map_or(0, |next| next.gap);
-        let wrapped = || {
-            let dangles = tables::term(tokens[index.saturating_sub(1)].term).cues & cue::DANGLING != 0;
-            !token.has(gap::CODE | gap::BRACE | gap::CLOSE | gap::OPEN)
-                && after & gap::COLON == 0
-                && (dangles || !token.has(gap::CAPITAL))
-        };
-        if token.has(BREAKS) || after & gap::KEY != 0 || (token.has(gap::LINE) && !wrapped()) {
-            tokens[index].gap |= gap::START;
-        }
     }
 }
