@@ -1,1 +1,99 @@
-//! What git commands do.
+//! What git commands do, where `programs/git*.toml` cannot say.
+//!
+//! The functions here are roles, which the tables use as effects: each reports one change to the repository in which
+//! git runs.
+
+pub(crate) mod branches;
+pub(crate) mod files;
+pub(crate) mod inspect;
+mod pathspec;
+pub(crate) mod remotes;
+pub(crate) mod settings;
+
+use std::path::PathBuf;
+
+use automode_core::{EffectKind, Git, Span, Target};
+
+use crate::command::Word;
+use crate::context::Context;
+use crate::repository;
+
+pub(crate) fn bookkeeping(cx: &mut Context<'_>, word: &Word) {
+    in_work_tree(cx, Git::Bookkeeping, word.span);
+}
+
+pub(crate) fn checkout(cx: &mut Context<'_>, word: &Word) {
+    in_work_tree(cx, Git::Checkout, word.span);
+}
+
+pub(crate) fn commit(cx: &mut Context<'_>, word: &Word) {
+    in_work_tree(cx, Git::Commit, word.span);
+}
+
+pub(crate) fn rewrite(cx: &mut Context<'_>, word: &Word) {
+    in_work_tree(cx, Git::Rewrite, word.span);
+}
+
+pub(crate) fn discard_all(cx: &mut Context<'_>, word: &Word) {
+    in_work_tree(cx, Git::Discard, word.span);
+}
+
+pub(crate) fn drop_history(cx: &mut Context<'_>, word: &Word) {
+    in_work_tree(cx, Git::DropHistory, word.span);
+}
+
+/// Deletes or overwrites the ref that `word` names.
+pub(crate) fn drop_ref(cx: &mut Context<'_>, word: &Word) {
+    let git = Git::DropRef(word.shown());
+    // `@{-1}` and `-` stand for a branch that only the reflog can name.
+    if word.known().is_some_and(|name| !name.contains("@{") && name != "-") {
+        in_work_tree(cx, git, word.span);
+    } else {
+        unresolved(cx, git, format!("the ref `{}`", word.shown()), word.span);
+    }
+}
+
+/// `--git-dir` and `--work-tree` part the repository from the directory, so no path can be judged by its place.
+pub(crate) fn elsewhere(cx: &mut Context<'_>, _: &Word) {
+    cx.scope.set_cwd(None);
+}
+
+/// The root of the work tree in which git runs, or the working directory if there is none yet.
+pub(crate) fn root(cx: &Context<'_>) -> Option<PathBuf> {
+    let cwd = cx.place(".", true)?.real;
+    Some(if cx.is_remote() { cwd } else { repository::find_root(&cwd).unwrap_or(cwd) })
+}
+
+/// The branch that is checked out, unless an earlier part of the call may have changed that.
+pub(crate) fn current_branch(cx: &mut Context<'_>) -> Option<String> {
+    if cx.is_remote() || may_have_switched(cx) { None } else { repository::branch(&root(cx)?) }
+}
+
+/// The git config that holds where git runs.
+pub(crate) fn config(cx: &Context<'_>) -> Option<repository::Config> {
+    let root = root(cx).filter(|_| !cx.is_remote())?;
+    repository::Config::load(Some(&root), Some(cx.workspace.home())).ok()
+}
+
+/// Whether the disk may no longer say which branch is checked out at this point of the call.
+fn may_have_switched(cx: &mut Context<'_>) -> bool {
+    cx.effects().iter().any(|effect| matches!(effect.kind, EffectKind::Git(Git::Checkout | Git::Bookkeeping)))
+}
+
+fn work_tree(cx: &Context<'_>) -> Target {
+    let place = root(cx).map(|root| automode_core::Place { given: root.clone(), real: root });
+    place.map_or_else(|| Target::Unresolved("a git repository whose place is not known".to_owned()), Target::Path)
+}
+
+fn in_work_tree(cx: &mut Context<'_>, git: Git, span: Span) {
+    cx.emit(EffectKind::Git(git), work_tree(cx), span);
+}
+
+/// Reports a change that the state of the repository cannot vouch for, because `what` is not known.
+fn unresolved(cx: &mut Context<'_>, git: Git, what: String, span: Span) {
+    cx.emit(EffectKind::Git(git), Target::Unresolved(what), span);
+}
+
+fn is_head(word: &Word) -> bool {
+    matches!(word.known(), Some("HEAD" | "@"))
+}

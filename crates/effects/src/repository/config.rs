@@ -22,8 +22,7 @@ impl Config {
     pub(crate) fn load(root: Option<&Path>, home: Option<&Path>) -> Result<Self, RepositoryError> {
         let layout = root.and_then(Layout::of);
         let layout = layout.as_ref();
-        let head = layout.and_then(|layout| disk::read_text(&layout.git_dir.join("HEAD")).ok());
-        let branch = head.and_then(|head| gix::refs::FullName::try_from(head.strip_prefix("ref:")?.trim()).ok());
+        let branch = layout.and_then(|layout| gix::refs::FullName::try_from(layout.head_ref()?).ok());
         let conditions = includes::conditional::Context {
             git_dir: layout.map(|layout| layout.git_dir.as_path()),
             branch_name: branch.as_ref().map(AsRef::as_ref),

@@ -22,6 +22,18 @@ impl Layout {
         let common_dir = pointer(&git_dir, "commondir", "").unwrap_or_else(|| git_dir.clone());
         Some(Self { git_dir, common_dir })
     }
+
+    /// The full name of the ref that HEAD points to.
+    pub(super) fn head_ref(&self) -> Option<String> {
+        Some(disk::read_text(&self.git_dir.join("HEAD")).ok()?.strip_prefix("ref:")?.trim().to_owned())
+    }
+}
+
+/// The branch that is checked out in the work tree at `root`.
+pub(crate) fn branch(root: &Path) -> Option<String> {
+    let name = Layout::of(root)?.head_ref()?.strip_prefix("refs/heads/")?.to_owned();
+    // A repository that keeps its refs in a reftable has this placeholder in HEAD.
+    (name != ".invalid").then_some(name)
 }
 
 /// The root of the nearest work tree that holds `dir`.

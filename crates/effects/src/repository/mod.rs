@@ -19,6 +19,7 @@ pub(crate) use config::Config;
 use gix::bstr::{BString, ByteSlice};
 use gix::index::entry::Mode;
 use layout::Layout;
+pub(crate) use layout::branch;
 pub use layout::{find_root, worktrees};
 pub use status::Status;
 
@@ -144,7 +145,7 @@ impl Repository {
 
     /// The branch that is checked out. `None` if HEAD is detached.
     pub fn branch(&self) -> Option<String> {
-        Some(self.store.head_name().ok()??.shorten().to_string())
+        branch(&self.root)
     }
 
     /// Whether `name` is some remote's default branch, or is named like one that a team shares or releases from.
@@ -175,6 +176,10 @@ impl Repository {
     pub fn hooks_dir(&self) -> PathBuf {
         let configured = self.config.path("core.hooksPath").map(|path| self.root.join(path));
         crate::disk::real_path(&configured.unwrap_or_else(|| self.store.common_dir().join("hooks")))
+    }
+
+    pub(crate) fn has_revision(&self, name: &str) -> bool {
+        self.store.rev_parse_single(name).is_ok()
     }
 
     fn index(&self) -> Result<&gix::index::File, RepositoryError> {

@@ -1,0 +1,162 @@
+//! Commands that change the index and the files of the work tree.
+
+use automode_core::{Data, EffectKind, Git, Removal, Writing};
+
+use super::pathspec::{self, Fallback};
+use super::{in_work_tree, is_head, may_have_switched, unresolved};
+use crate::command::{Command, Stream, Word};
+use crate::context::Context;
+use crate::programs::{self, Args};
+
+const DISCARD: EffectKind = EffectKind::Git(Git::Discard);
+const BOOKKEEPING: EffectKind = EffectKind::Git(Git::Bookkeeping);
+
+pub(crate) fn add(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
+    if !args.has("--dry-run") {
+        let untracked = !args.has("--update --patch --renormalize --refresh");
+        let stage = EffectKind::Git(Git::Stage { untracked, ignored: untracked && args.has("--force") });
+        let is_sweeping = args.has("--all --update --patch --interactive --edit");
+        pathspec::emit(cx, &stage, args, &args.operands, if is_sweeping { Fallback::WorkTree } else { Fallback::Nothing });
+    }
+    Stream::Opaque
+}
+
+pub(crate) fn commit(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
+    if !args.has("--dry-run") {
+        let stage = EffectKind::Git(Git::Stage { untracked: false, ignored: false });
+        let fallback = if args.has("--all --patch") { Fallback::WorkTree } else { Fallback::Nothing };
+        pathspec::emit(cx, &stage, args, &args.operands, fallback);
+        in_work_tree(cx, if args.has("--amend") { Git::Rewrite } else { Git::Commit }, args.command.span);
+    }
+    Stream::Opaque
+}
+
+pub(crate) fn checkout(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
+    if args.has("-b -B --orphan --detach --track") {
+        return switch(cx, args);
+    }
+    let (revision, paths) = pathspec::revision_and_paths(cx, args);
+    if paths.is_empty() && !args.has("--patch --pathspec-from-file") {
+        return switch(cx, args);
+    }
+    overwrite(cx, args, revision, paths);
+    Stream::Opaque
+}
+
+pub(crate) fn switch(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
+    let span = args.command.span;
+    if args.has("--force") {
+        in_work_tree(cx, Git::Discard, span);
+    }
+    let keeps_files = args.has("-b -B -c -C") && args.operands.iter().all(is_head);
+    in_work_tree(cx, if keeps_files { Git::Bookkeeping } else { Git::Checkout }, span);
+    Stream::Opaque
+}
+
+pub(crate) fn restore(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
+    if args.has("--staged") && !args.has("--worktree") {
+        in_work_tree(cx, Git::Bookkeeping, args.command.span);
+    } else {
+        overwrite(cx, args, args.value("--source"), &args.operands);
+    }
+    Stream::Opaque
+}
+
+/// Replaces files by their version in the index, or in `source`.
+fn overwrite(cx: &mut Context<'_>, args: &Args<'_>, source: Option<&Word>, paths: &[Word]) {
+    let fallback = if args.has("--patch") { Fallback::WorkTree } else { Fallback::Nothing };
+    pathspec::emit(cx, &DISCARD, args, paths, fallback);
+    if source.is_some_and(|source| !is_head(source)) {
+        pathspec::emit(cx, &EffectKind::Write(Writing::Replace, Data::Opaque), args, paths, fallback);
+    }
+}
+
+pub(crate) fn reset(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
+    let span = args.command.span;
+    if !args.has("--hard --merge --keep") {
+        let (revision, paths) = pathspec::revision_and_paths(cx, args);
+        let moves_branch = paths.is_empty() && !args.has("--patch") && revision.is_some_and(|to| !is_head(to));
+        in_work_tree(cx, if moves_branch { Git::Rewrite } else { Git::Bookkeeping }, span);
+        return Stream::Opaque;
+    }
+    let has_switched = may_have_switched(cx);
+    in_work_tree(cx, if args.has("--hard --merge") { Git::Discard } else { Git::Checkout }, span);
+    if let Some(revision) = args.operands.first().filter(|revision| !is_head(revision)) {
+        let rewind = Git::Rewind(revision.shown());
+        match revision.known() {
+            None => unresolved(cx, rewind, format!("the revision `{}`", revision.shown()), span),
+            Some(_) if has_switched => unresolved(cx, rewind, "the branch that is checked out by then".into(), span),
+            Some(_) => in_work_tree(cx, rewind, span),
+        }
+    }
+    Stream::Opaque
+}
+
+pub(crate) fn clean(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
+    if !args.has("--dry-run") {
+        let clean = Git::Clean { untracked: !args.has("-X"), ignored: args.has("-x -X") || may_unignore(args) };
+        pathspec::emit(cx, &EffectKind::Git(clean), args, &args.operands, Fallback::Directory);
+        // With `-X`, whatever an added rule ignores goes too.
+        if args.has("-X") && args.has("--exclude") {
+            let clean = Git::Clean { untracked: true, ignored: false };
+            pathspec::emit(cx, &EffectKind::Git(clean), args, &args.operands, Fallback::Directory);
+        }
+    }
+    Stream::Opaque
+}
+
+/// Whether `-e '!pattern'` may take files out of the ignored ones.
+fn may_unignore(args: &Args<'_>) -> bool {
+    args.values("--exclude").any(|rule| rule.known().is_none_or(|rule| rule.starts_with('!')))
+}
+
+pub(crate) fn rm(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
+    if !args.has("--dry-run") {
+        let kind = if args.has("--cached") { BOOKKEEPING } else { EffectKind::Delete(Removal::Whole) };
+        pathspec::emit(cx, &kind, args, &args.operands, Fallback::Nothing);
+    }
+    Stream::Opaque
+}
+
+pub(crate) fn mv(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
+    if args.has("--dry-run") {
+        return Stream::Opaque;
+    }
+    let words = [&[Word::literal("--", args.command.span)], &args.operands[..]].concat();
+    programs::run(cx, Command { name: "mv", args: &words, ..args.command })
+}
+
+/// Without `--force`, git keeps a work tree that has changes or untracked files, but not one that has ignored ones.
+pub(crate) fn remove_work_tree(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
+    let is_forced = args.has("--force");
+    for word in &args.operands {
+        let clean = Git::Clean { untracked: is_forced, ignored: true };
+        // Git also finds a work tree by the last part of its path.
+        if word.known().is_some_and(|path| !path.starts_with(['/', '.']) && pathspec::exists(cx, path) == Some(false)) {
+            unresolved(cx, clean, format!("the work tree `{}`", word.shown()), word.span);
+            continue;
+        }
+        for git in [Some(clean), is_forced.then_some(Git::Discard)].into_iter().flatten() {
+            cx.emit(EffectKind::Git(git), cx.target(word, true), word.span);
+        }
+    }
+    Stream::Opaque
+}
+
+/// Runs a word as shell text, or several as a command, in each submodule.
+pub(crate) fn run_in_each(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
+    cx.scope.set_cwd(None);
+    match &args.operands[..] {
+        [text] => programs::run_shell(cx, "git", text, &Stream::Terminal),
+        words => programs::run_command(cx, words, &Stream::Terminal),
+    };
+    Stream::Opaque
+}
+
+/// Runs shell text at the root of the work tree, as `rebase --exec` does.
+pub(crate) fn run_at_root(cx: &mut Context<'_>, word: &Word) {
+    cx.in_child(|cx| {
+        cx.scope.set_cwd(super::root(cx));
+        programs::run_shell(cx, "git", word, &Stream::Terminal);
+    });
+}
