@@ -23,6 +23,7 @@ mod overlay;
 mod powershell;
 mod programs;
 pub mod repository;
+mod services;
 mod shell;
 mod tasks;
 mod tools;

@@ -16,7 +16,13 @@ pub(crate) fn add(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
         let untracked = !args.has("--update --patch --renormalize --refresh");
         let stage = EffectKind::Git(Git::Stage { untracked, ignored: untracked && args.has("--force") });
         let is_sweeping = args.has("--all --update --patch --interactive --edit");
-        pathspec::emit(cx, &stage, args, &args.operands, if is_sweeping { Fallback::WorkTree } else { Fallback::Nothing });
+        pathspec::emit(
+            cx,
+            &stage,
+            args,
+            &args.operands,
+            if is_sweeping { Fallback::WorkTree } else { Fallback::Nothing },
+        );
     }
     Stream::Opaque
 }

@@ -50,7 +50,9 @@ pub(crate) fn grep(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
         patterns: patterns.collect::<Option<_>>().filter(|_| !prints_other_lines).unwrap_or_default(),
         ..Search::default()
     };
-    let is_revision = |word: &&Word| word.known().is_some_and(|text| !text.contains([':', '*']) && pathspec::exists(cx, text) == Some(false));
+    let is_revision = |word: &&Word| {
+        word.known().is_some_and(|text| !text.contains([':', '*']) && pathspec::exists(cx, text) == Some(false))
+    };
     let paths: Vec<_> = rest.iter().filter(|word| args.dashes.is_some() || !is_revision(word)).cloned().collect();
     pathspec::emit(cx, &EffectKind::Read(Reading::Tree(search)), args, &paths, Fallback::Directory);
     Stream::Opaque
@@ -65,7 +67,9 @@ pub(crate) fn rev_parse(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     let has_only = |names| args.flags.iter().all(|flag| flag.is(names));
     // What is not a revision is printed as it was given.
     let is_name = |word: &Word| match &word.value {
-        Value::Known(text) | Value::Shaped(text) => !text.starts_with('/') && !text.contains("..") && !text.contains(' '),
+        Value::Known(text) | Value::Shaped(text) => {
+            !text.starts_with('/') && !text.contains("..") && !text.contains(' ')
+        }
         Value::PathsIn(_) | Value::Opaque { .. } => false,
     };
     match &args.operands[..] {
@@ -75,7 +79,9 @@ pub(crate) fn rev_parse(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
             root.map_or(Stream::Opaque, |root| Stream::Text(format!("{}\n", root.display())))
         }
         [name] if super::is_head(name) && args.has("--abbrev-ref") && has_only("--abbrev-ref") => print_branch(cx),
-        [name] if is_name(name) && has_only("--short --verify --quiet --abbrev-ref --symbolic-full-name") => Stream::Tokens,
+        [name] if is_name(name) && has_only("--short --verify --quiet --abbrev-ref --symbolic-full-name") => {
+            Stream::Tokens
+        }
         _ => Stream::Opaque,
     }
 }
@@ -87,7 +93,8 @@ fn reveal(cx: &mut Context<'_>, args: &Args<'_>, prints_content: bool) {
         matches!(&word.value, Value::Opaque { prefix, splits }
             if prefix.starts_with('-') && (*splits || prefix.len() == 1 || prefix.starts_with("--") && !prefix.contains('=')))
     };
-    for word in before.iter().filter(|word| word.may_hide_option()).chain(args.command.args.iter().filter(is_open_flag)) {
+    for word in before.iter().filter(|word| word.may_hide_option()).chain(args.command.args.iter().filter(is_open_flag))
+    {
         cx.unknown(format!("the argument `{}` of `{}`", word.shown(), args.title()), word.span);
     }
     let shows_objects = args.subcommand.first().is_some_and(|name| matches!(name.as_str(), "show" | "cat-file"));
@@ -134,7 +141,8 @@ fn read_path(cx: &mut Context<'_>, args: &Args<'_>, word: &Word) {
 
 fn print_commits(args: &Args<'_>, has_no_patch: bool) -> Stream {
     let format = args.value("--format").and_then(Word::known).unwrap_or_default();
-    let is_token = matches!(format.trim_start_matches("format:"), "%H" | "%h" | "%T" | "%t" | "%ct" | "%at" | "%cs" | "%as");
+    let is_token =
+        matches!(format.trim_start_matches("format:"), "%H" | "%h" | "%T" | "%t" | "%ct" | "%at" | "%cs" | "%as");
     if is_token && has_no_patch && prints_only_commits(args) { Stream::Tokens } else { Stream::Opaque }
 }
 
@@ -147,7 +155,11 @@ fn prints_only_commits(args: &Args<'_>) -> bool {
 
 /// Relative paths, which lie below the directory of whoever reads them unless `-C` or a pathspec leads elsewhere.
 fn paths_below(cx: &Context<'_>, args: &Args<'_>, pathspecs: &[Word]) -> Stream {
-    let stays = |word: &Word| word.known().is_some_and(|text| !text.starts_with(['/', ':']) && !text.starts_with("../") && !text.contains("/..") && text != "..");
+    let stays = |word: &Word| {
+        word.known().is_some_and(|text| {
+            !text.starts_with(['/', ':']) && !text.starts_with("../") && !text.contains("/..") && text != ".."
+        })
+    };
     let is_moved = args.outer.iter().any(|flag| flag.is("-C"));
     let only = match pathspecs {
         [word] => pathspec::target(cx, word).and_then(|target| Some(target.place()?.given.clone())),

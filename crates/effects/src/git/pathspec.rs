@@ -23,7 +23,8 @@ pub(super) enum Fallback {
 /// Reports an effect on each pathspec of a command.
 pub(super) fn emit(cx: &mut Context<'_>, kind: &EffectKind, args: &Args<'_>, paths: &[Word], fallback: Fallback) {
     let span = args.command.span;
-    let mut targets: Vec<(Target, Span)> = paths.iter().filter_map(|word| Some((target(cx, word)?, word.span))).collect();
+    let mut targets: Vec<(Target, Span)> =
+        paths.iter().filter_map(|word| Some((target(cx, word)?, word.span))).collect();
     if args.has("--pathspec-from-file") {
         targets.push((some_files_of(super::work_tree(cx)), span));
     }
@@ -62,7 +63,8 @@ pub(super) fn target(cx: &Context<'_>, word: &Word) -> Option<Target> {
         return Some(some_files_of(at("")));
     }
     // Brackets are common in the names of routes, as in `app/[id]/page.tsx`.
-    let is_literal = || magic.contains(&"literal") || !pattern.contains(['*', '?']) && exists(cx, pattern) == Some(true);
+    let is_literal =
+        || magic.contains(&"literal") || !pattern.contains(['*', '?']) && exists(cx, pattern) == Some(true);
     Some(match pattern.split_once(WILDCARDS) {
         Some((fixed, rest)) if !is_literal() && !rest.contains("..") => {
             some_files_of(at(fixed.rsplit_once('/').map_or("", |(directory, _)| directory)))
