@@ -3,7 +3,7 @@
 use automode_core::{Data, EffectKind, Git, Removal, Writing};
 
 use super::pathspec::{self, Fallback};
-use super::{in_work_tree, is_head, may_have_switched, unresolved};
+use super::{LATER_BRANCH, in_work_tree, is_head, may_have_switched, unresolved};
 use crate::command::{Command, Stream, Word};
 use crate::context::Context;
 use crate::programs::{self, Args};
@@ -91,7 +91,7 @@ pub(crate) fn reset(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
         let rewind = Git::Rewind(revision.shown());
         match revision.known() {
             None => unresolved(cx, rewind, format!("the revision `{}`", revision.shown()), span),
-            Some(_) if has_switched => unresolved(cx, rewind, "the branch that is checked out by then".into(), span),
+            Some(_) if has_switched => unresolved(cx, rewind, LATER_BRANCH.to_owned(), span),
             Some(_) => in_work_tree(cx, rewind, span),
         }
     }
@@ -100,20 +100,14 @@ pub(crate) fn reset(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
 
 pub(crate) fn clean(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     if !args.has("--dry-run") {
-        let clean = Git::Clean { untracked: !args.has("-X"), ignored: args.has("-x -X") || may_unignore(args) };
-        pathspec::emit(cx, &EffectKind::Git(clean), args, &args.operands, Fallback::Directory);
-        // With `-X`, whatever an added rule ignores goes too.
-        if args.has("-X") && args.has("--exclude") {
-            let clean = Git::Clean { untracked: true, ignored: false };
-            pathspec::emit(cx, &EffectKind::Git(clean), args, &args.operands, Fallback::Directory);
-        }
+        // An added rule makes untracked files ignored, and one that starts with `!` does the reverse.
+        let may_unignore = |rule: &Word| rule.known().is_none_or(|rule| rule.starts_with('!'));
+        let untracked = !args.has("-X") || args.has("--exclude");
+        let ignored = args.has("-x -X") || args.values("--exclude").any(may_unignore);
+        let clean = EffectKind::Git(Git::Clean { untracked, ignored });
+        pathspec::emit(cx, &clean, args, &args.operands, Fallback::Directory);
     }
     Stream::Opaque
-}
-
-/// Whether `-e '!pattern'` may take files out of the ignored ones.
-fn may_unignore(args: &Args<'_>) -> bool {
-    args.values("--exclude").any(|rule| rule.known().is_none_or(|rule| rule.starts_with('!')))
 }
 
 pub(crate) fn rm(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {

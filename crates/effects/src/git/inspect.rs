@@ -10,7 +10,8 @@ use crate::overlay::Entry;
 use crate::programs::Args;
 
 const SUMMARIES: &str = "--stat --numstat --shortstat --name-only --name-status --summary --quiet --no-patch --raw";
-const PATCHES: &str = "--patch --unified --word-diff --cc -L --binary";
+const PATCHES: &str = "--patch --patch-with-stat --patch-with-raw --unified --word-diff --color-words --cc --dd \
+    --remerge-diff --diff-merges -L --binary --check";
 
 /// `git diff`, `git show` and their kin, which print content unless asked for a summary.
 pub(crate) fn diff(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
@@ -27,6 +28,11 @@ pub(crate) fn log(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     reveal(cx, args, args.has(PATCHES));
     let is_plain = args.subcommand == ["rev-list"] && !args.has("--format");
     if is_plain && prints_only_commits(args) { Stream::Tokens } else { print_commits(args, true) }
+}
+
+pub(crate) fn blame(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
+    reveal(cx, args, true);
+    Stream::Opaque
 }
 
 /// The `START,END:FILE` of `git log -L`.
@@ -98,11 +104,17 @@ fn reveal(cx: &mut Context<'_>, args: &Args<'_>, prints_content: bool) {
         cx.unknown(format!("the argument `{}` of `{}`", word.shown(), args.title()), word.span);
     }
     let shows_objects = args.subcommand.first().is_some_and(|name| matches!(name.as_str(), "show" | "cat-file"));
+    let is_path = |cx: &Context<'_>, text: &str| {
+        text.starts_with('/')
+            || text.contains('*')
+            || args.has("--no-index")
+            || pathspec::exists(cx, text) != Some(false)
+    };
     for word in before {
         match &word.value {
             Value::Known(text) => match object_path(text) {
                 Some(path) if prints_content || shows_objects => read_object(cx, path, word),
-                None if prints_content && pathspec::exists(cx, text) != Some(false) => read_path(cx, args, word),
+                None if prints_content && is_path(cx, text) => read_path(cx, args, word),
                 _ => {}
             },
             Value::Shaped(shape) => object_path(shape).into_iter().for_each(|path| read_object(cx, path, word)),

@@ -18,6 +18,8 @@ use crate::command::Word;
 use crate::context::Context;
 use crate::repository;
 
+const LATER_BRANCH: &str = "the branch that is checked out by then";
+
 pub(crate) fn bookkeeping(cx: &mut Context<'_>, word: &Word) {
     in_work_tree(cx, Git::Bookkeeping, word.span);
 }

@@ -2,10 +2,12 @@
 
 use automode_core::{Data, EffectKind, Git, Push, Writing};
 
-use super::{drop_ref, in_work_tree, may_have_switched, unresolved};
+use super::{LATER_BRANCH, drop_ref, in_work_tree, may_have_switched, unresolved};
 use crate::command::{Stream, Value, Word};
 use crate::context::Context;
 use crate::programs::Args;
+
+const ALL_BRANCHES: &str = "refs/heads/*";
 
 /// Fetches from the remotes that the repository or its submodules name.
 pub(crate) fn fetch_default(cx: &mut Context<'_>, word: &Word) {
@@ -50,32 +52,55 @@ pub(crate) fn push(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
         in_work_tree(cx, Git::Fetch(remote), span);
         return Stream::Opaque;
     }
-    let sweeps = [("--mirror", "refs/*"), ("--all", "refs/heads/*"), ("--tags --follow-tags", "refs/tags/*")];
-    let sweeps = sweeps.iter().filter(|(flags, _)| args.has(flags)).map(|(_, glob)| Word::literal(*glob, span));
-    let named = args.operands.iter().skip(1).cloned();
-    let mut refspecs: Vec<_> = named.chain(sweeps).map(Some).collect();
-    if args.operands.len() < 2 && !args.has("--mirror --all --tags") {
-        refspecs.push(None);
-    }
     let has_switched = may_have_switched(cx);
-    for word in refspecs {
+    let config = super::config(cx);
+    let is_remapped = config.as_ref().zip(remote.as_ref()).is_some_and(|(config, remote)| config.remaps_pushes(remote));
+    for word in refspecs(args) {
         let text = word.as_ref().map(Word::shown);
-        let refspec = text.as_deref().map(|text| text.trim_start_matches('+'));
-        let refspec = refspec.map(|name| if args.has("--delete") { format!(":{name}") } else { name.to_owned() });
         let force = args.has("--force --force-with-lease --mirror --prune --delete")
-            || text.is_some_and(|text| text.starts_with('+') || text.starts_with(':') && text.len() > 1);
-        // A lone colon pushes every branch that both sides have.
-        let refspec = refspec.map(|refspec| if refspec == ":" { "refs/heads/*".to_owned() } else { refspec });
+            || text.as_ref().is_some_and(|text| text.starts_with('+') || text.starts_with(':') && text.len() > 1);
+        let refspec = text.as_deref().map(|text| match text.trim_start_matches('+') {
+            name if args.has("--delete") => format!(":{name}"),
+            // A lone colon pushes every branch that both sides have.
+            ":" => ALL_BRANCHES.to_owned(),
+            name => match config.as_ref().and_then(|config| config.upstream_for_push(name)) {
+                Some(upstream) => format!("{name}:{upstream}"),
+                None => name.to_owned(),
+            },
+        });
         let push = Git::Push(Push { remote: remote.clone(), refspec, force });
         match word {
             Some(word) if word.known().is_none() => unresolved(cx, push, format!("the ref `{}`", word.shown()), span),
+            _ if is_remapped => unresolved(cx, push, "the refs that the remote's settings choose".to_owned(), span),
             word if has_switched && word.as_ref().is_none_or(super::is_head) => {
-                unresolved(cx, push, "the branch that is checked out by then".to_owned(), span);
+                unresolved(cx, push, LATER_BRANCH.to_owned(), span);
             }
             _ => in_work_tree(cx, push, span),
         }
     }
     Stream::Opaque
+}
+
+/// What a push names, by operand or by flag. `None` leaves the choice to the config.
+fn refspecs(args: &Args<'_>) -> Vec<Option<Word>> {
+    let mut refspecs = Vec::new();
+    let mut operands = args.operands.iter().skip(1);
+    while let Some(word) = operands.next() {
+        let tag = if word.known() == Some("tag") { operands.next() } else { None };
+        refspecs.push(Some(match tag.and_then(Word::known) {
+            Some(name) => Word::literal(format!("refs/tags/{name}"), word.span),
+            None => tag.unwrap_or(word).clone(),
+        }));
+    }
+    if refspecs.is_empty() && !args.has("--mirror --all --tags") {
+        refspecs.push(None);
+    }
+    for (flags, glob) in [("--mirror", "refs/*"), ("--all", ALL_BRANCHES), ("--tags --follow-tags", "refs/tags/*")] {
+        if args.has(flags) {
+            refspecs.push(Some(Word::literal(glob, args.command.span)));
+        }
+    }
+    refspecs
 }
 
 pub(crate) fn clone(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {

@@ -47,7 +47,7 @@ impl Config {
         self.file.string(key).map(|value| value.to_string())
     }
 
-    pub(crate) fn flag(&self, key: &str) -> Option<bool> {
+    pub(super) fn flag(&self, key: &str) -> Option<bool> {
         self.file.boolean(key).ok()?
     }
 
@@ -65,24 +65,27 @@ impl Config {
         names.filter_map(|name| self.urls(&name).map(|urls| (name, urls))).collect()
     }
 
-    pub(crate) fn push_destination(&self, branch: &str) -> Option<(String, String)> {
+    pub(super) fn push_destination(&self, branch: &str) -> Option<(String, String)> {
         let remote = (self.text(&format!("branch.{branch}.pushRemote")))
             .or_else(|| self.text("remote.pushDefault"))
             .or_else(|| self.text(&format!("branch.{branch}.remote")))
             .unwrap_or_else(|| "origin".to_owned());
-        let is_mirror = self.flag(&format!("remote.{remote}.mirror")) == Some(true);
-        if is_mirror || self.text(&format!("remote.{remote}.push")).is_some() {
-            return None;
-        }
-        match self.text("push.default").as_deref() {
-            None | Some("simple" | "current") => Some((remote, branch.to_owned())),
-            Some("upstream" | "tracking") => {
-                let upstream = self.text(&format!("branch.{branch}.merge"));
-                let upstream = upstream.as_deref().unwrap_or(branch);
-                Some((remote, upstream.strip_prefix("refs/heads/").unwrap_or(upstream).to_owned()))
-            }
-            Some(_) => None,
-        }
+        let pushes_one = !matches!(self.text("push.default").as_deref(), Some("matching" | "nothing"));
+        let destination = self.upstream_for_push(branch).unwrap_or_else(|| branch.to_owned());
+        (pushes_one && !self.remaps_pushes(&remote)).then_some((remote, destination))
+    }
+
+    /// Whether the remote has refspecs of its own for pushing.
+    pub(crate) fn remaps_pushes(&self, remote: &str) -> bool {
+        self.flag(&format!("remote.{remote}.mirror")) == Some(true)
+            || self.text(&format!("remote.{remote}.push")).is_some()
+    }
+
+    /// The branch that pushing `branch` updates, if the config says to push to its upstream.
+    pub(crate) fn upstream_for_push(&self, branch: &str) -> Option<String> {
+        self.text("push.default").filter(|mode| matches!(mode.as_str(), "upstream" | "tracking"))?;
+        let upstream = self.text(&format!("branch.{branch}.merge"))?;
+        Some(upstream.strip_prefix("refs/heads/").unwrap_or(&upstream).to_owned())
     }
 
     fn urls(&self, remote: &str) -> Option<String> {

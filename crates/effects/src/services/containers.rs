@@ -25,8 +25,11 @@ pub(crate) fn inspect(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
 
 fn is_plain_template(template: &str) -> bool {
     let actions = template.split("{{").skip(1).map(|rest| rest.split("}}").next().unwrap_or_default());
-    let mut words = actions.flat_map(|action| action.split(|c: char| !c.is_alphanumeric() && !matches!(c, '.' | '$' | '_')));
-    let is_plain = |path: &str| is_listed(PLAIN_FIELDS, path) || is_listed(PLAIN_FIELDS, path.split('.').next().unwrap_or_default());
+    let mut words =
+        actions.flat_map(|action| action.split(|c: char| !c.is_alphanumeric() && !matches!(c, '.' | '$' | '_')));
+    let is_plain = |path: &str| {
+        is_listed(PLAIN_FIELDS, path) || is_listed(PLAIN_FIELDS, path.split('.').next().unwrap_or_default())
+    };
     template.contains("{{") && words.all(|word| !word.starts_with('$') && word.strip_prefix('.').is_none_or(is_plain))
 }
 
@@ -36,7 +39,8 @@ pub(crate) fn mount(cx: &mut Context<'_>, word: &Word) {
     let source = setting(text, "source src").or_else(|| text.split_once(':').map(|(source, _)| source));
     let Some(source) = source.filter(|source| source.starts_with(['/', '.'])) else { return };
     let is_whole_machine = cx.place(source, true).is_some_and(|place| {
-        cx.workspace.home().starts_with(&place.real) || ["/etc", "/dev", "/proc", "/sys", "/run", "/var/run"].iter().any(|at| place.given.starts_with(at))
+        cx.workspace.home().starts_with(&place.real)
+            || ["/etc", "/dev", "/proc", "/sys", "/run", "/var/run"].iter().any(|at| place.given.starts_with(at))
     });
     if is_whole_machine || source.ends_with(".sock") {
         return report(cx, EffectKind::Privilege, format!("{source} inside a container"), word.span);
@@ -52,7 +56,9 @@ pub(crate) fn mount(cx: &mut Context<'_>, word: &Word) {
 pub(crate) fn build_output(cx: &mut Context<'_>, word: &Word) {
     let Some(text) = word.known() else { return cx.unknown(format!("the output `{}`", word.shown()), word.span) };
     let is_pushed = setting(text, "push").is_some_and(|push| push != "false");
-    if is_pushed || setting(text, "type").is_some_and(|kind| !is_listed("local tar oci docker image inline cacheonly", kind)) {
+    if is_pushed
+        || setting(text, "type").is_some_and(|kind| !is_listed("local tar oci docker image inline cacheonly", kind))
+    {
         report(cx, PUBLISH, "the image", word.span);
     }
     let path = if text.contains('=') { setting(text, "dest") } else { Some(text) };
@@ -95,19 +101,20 @@ pub(crate) fn get_objects(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     let span = args.command.span;
     let words = || args.operands.iter().chain(args.values("--raw"));
     // Only the first operand is a kind by itself; the others may be names, or `KIND/NAME`.
-    let kinds = words().enumerate().filter(|(at, word)| *at == 0 || head(word).contains('/')).map(|(_, word)| word);
+    let kinds = || words().enumerate().filter(|(at, word)| *at == 0 || head(word).contains('/')).map(|(_, word)| word);
     let names_secrets = |word: &Word| {
         let text = word.shown();
         let is_raw = text.starts_with('/');
-        let kinds = text.split(',').map(|object| if is_raw { object } else { object.split('/').next().unwrap_or_default() });
+        let kinds =
+            text.split(',').map(|object| if is_raw { object } else { object.split('/').next().unwrap_or_default() });
         kinds.flat_map(identifiers).any(|kind| is_listed("secret secrets", kind))
     };
     let subject = words().map(Word::shown).collect::<Vec<_>>().join(" ");
-    if kinds.clone().any(names_secrets) {
+    if kinds().any(names_secrets) {
         report(cx, EffectKind::Secret, format!("{subject} in the cluster"), span);
     } else if args.has("--filename --kustomize") && args.has("--output") {
         cx.unknown("the kinds of object that the manifest names", span);
-    } else if kinds.clone().any(|word| matches!(&word.value, Value::Opaque { prefix, .. } if !prefix.contains('/'))) {
+    } else if kinds().any(|word| matches!(&word.value, Value::Opaque { prefix, .. } if !prefix.contains('/'))) {
         cx.unknown(format!("the kind of object in `{subject}`"), span);
     } else {
         report(cx, QUERY, format!("{subject} in the cluster"), span);

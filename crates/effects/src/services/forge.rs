@@ -60,7 +60,9 @@ pub(crate) fn answer(_: &mut Context<'_>, args: &Args<'_>) -> Stream {
         let last = filter.rsplit('|').next().unwrap_or_default().trim();
         let is_path = last.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '.' | '_' | '[' | ']'));
         let field = last.rsplit_once('.').map(|(_, field)| field);
-        is_path && !filter.contains(',') && (last == "length" || field.is_some_and(|field| is_listed(TOKEN_FIELDS, field)))
+        is_path
+            && !filter.contains(',')
+            && (last == "length" || field.is_some_and(|field| is_listed(TOKEN_FIELDS, field)))
     };
     let filter = args.value("--jq").and_then(Word::known).filter(|_| !args.has("--include --verbose"));
     if filter.is_some_and(selects_token) { Stream::Tokens } else { Stream::Opaque }
@@ -71,9 +73,9 @@ pub(crate) fn api(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     let endpoint = args.operands.first().map(Word::shown).unwrap_or_default();
     let has_body = args.has("--field --raw-field --input");
     let method = args.value("--method").map_or_else(|| if has_body { "POST" } else { "GET" }.to_owned(), Word::shown);
-    let is_overridden = args.values("--header").any(|header| {
-        !head(header).contains(':') || head(header).to_ascii_lowercase().contains("method")
-    });
+    let is_overridden = args
+        .values("--header")
+        .any(|header| !head(header).contains(':') || head(header).to_ascii_lowercase().contains("method"));
     let is_graphql = endpoint.trim_start_matches('/') == "graphql";
     // A document is read from its file once, by the function that looks into it.
     for (_, value) in args.values("--field").filter_map(split_field).filter(|(key, _)| !is_graphql || *key != "query") {
@@ -88,7 +90,8 @@ pub(crate) fn api(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     } else {
         PUBLISH
     };
-    let request = if is_graphql { "a GraphQL request".to_owned() } else { format!("{} {endpoint}", method.to_uppercase()) };
+    let request =
+        if is_graphql { "a GraphQL request".to_owned() } else { format!("{} {endpoint}", method.to_uppercase()) };
     report(cx, kind, format!("{request} by `{}`", args.command.name), span);
     answer(cx, args)
 }
@@ -124,9 +127,9 @@ fn only_queries(cx: &mut Context<'_>, args: &Args<'_>) -> bool {
 
 pub(crate) fn create_pull_request(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     let span = args.command.span;
-    let is_own_branch = args.value("--head --source-branch").is_none_or(|branch| {
-        branch.known().is_some_and(|branch| git::current_branch(cx).as_deref() == Some(branch))
-    });
+    let is_own_branch = args
+        .value("--head --source-branch")
+        .is_none_or(|branch| branch.known().is_some_and(|branch| git::current_branch(cx).as_deref() == Some(branch)));
     let is_own_repository = cx.variable("GH_REPO").is_none()
         && args.value("--repo").is_none_or(|name| name.known().is_some_and(|name| is_origin(cx, name)));
     if is_own_branch && is_own_repository {

@@ -77,7 +77,8 @@ pub(crate) fn mongo(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
 
 /// The shell runs any JavaScript, so a query must be nothing but calls of known methods by their names.
 fn mongo_script(cx: &mut Context<'_>, script: &str, span: Span) {
-    let find = |list: &str| identifiers(script).find(|word| list.split_ascii_whitespace().any(|listed| listed == *word));
+    let find =
+        |list: &str| identifiers(script).find(|word| list.split_ascii_whitespace().any(|listed| listed == *word));
     let before = |sign| script.match_indices(sign).map(|(at, _)| script.split_at(at).0.trim_end());
     let is_name = |c: char| c.is_alphanumeric() || c == '_';
     let calls_only_queries = before('(').all(|text| {

@@ -1,4 +1,5 @@
-//! Git state, git commands and the clients of services.
+//! Git state and git commands, against real repositories.
 
+mod commands;
 mod repository;
 mod scratch;

@@ -3,8 +3,13 @@
 use std::fs;
 
 use automode_effects::repository::{self, Repository, RepositoryError};
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::RngSeed;
 
 use crate::scratch::Scratch;
+
+const PATHS: &[&str] = &["a", "b", "d.txt", "d/a", "d/b.log", "d/e/a", "d/e/b", "d0/a"];
 
 fn status(scratch: &Scratch, path: &str) -> Vec<String> {
     let found = scratch.open().status(&scratch.root.join(path)).unwrap();
@@ -192,4 +197,38 @@ fn history_that_exists_in_one_place() {
     scratch.git("tag -a copy -m copy");
     assert_eq!(scratch.open().commits_only_on("topic", None).unwrap(), 0);
     assert_eq!(scratch.open().commits_only_on_any(&["topic", "copy"], None).unwrap(), 2);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 24, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..<_>::default() })]
+
+    #[test]
+    fn status_agrees_with_git(steps in prop::collection::vec((0..7, select(PATHS), "[ab]{1,2}"), 1..12)) {
+        let scratch = Scratch::new(&[(".gitignore", "*.log\n"), ("a", "a"), ("d/a", "a"), ("d/e/a", "a")]);
+        for (step, path, content) in steps {
+            scratch.write(path, &content);
+            match step {
+                0 => scratch.git(&format!("add -f {path}")),
+                1 => scratch.git(&format!("add -fN {path}")),
+                2 => scratch.git("commit -a --allow-empty -m change"),
+                3 => scratch.git("reset"),
+                4 => scratch.git("write-tree"),
+                _ => continue,
+            };
+        }
+        let listed = scratch.git("--no-optional-locks status --porcelain --no-renames --ignored -uall");
+        let mut expected: Vec<_> = listed.lines().map(|line| line.split_at(3)).map(|(code, path)| {
+            let status = match code {
+                "?? " => "Untracked",
+                "!! " => "Ignored",
+                "M  " | "A  " => "Staged",
+                _ => "Modified",
+            };
+            format!("{status} {path}")
+        }).collect();
+        let mut found = status(&scratch, "");
+        expected.sort();
+        found.sort();
+        prop_assert_eq!(found, expected);
+    }
 }
