@@ -58,7 +58,7 @@ pub struct Abilities {
     pub reasoning: Reasoning,
     /// Anthropic's `thinking.type`. It is the same in both stages, since a change would lose the cache.
     pub thinking: Option<String>,
-    /// Anthropic's `output_config.effort`, OpenAI's `reasoning_effort` or Ollama's `think`.
+    /// Anthropic's `output_config.effort`, OpenAI's `reasoning_effort`, Ollama's `think`, or a client's effort.
     pub effort: Option<String>,
     /// Whether it accepts a stop sequence.
     pub stop_sequences: bool,

@@ -93,8 +93,8 @@ impl Settings {
         context: &PermissionContext,
     ) -> Result<Vec<Request>, TooLong> {
         let system = Block { text: context.policy.system_prompt(), cache: true };
-        let stages = stages(self.mode, abilities);
-        let output = stages.iter().map(|stage| stage.max_tokens).max().unwrap_or_default();
+        // A reply rarely nears its limit, so a small window does not set all of that aside.
+        let output = THINKING_TOKENS.min(abilities.context_tokens / 8);
         let room = (abilities.context_tokens.saturating_sub(output) as usize)
             .saturating_sub(system.text.len() / PROSE_BYTES_PER_TOKEN);
         let transcriber = Transcriber {
@@ -114,7 +114,7 @@ impl Settings {
             let blocks = prefix.iter().cloned().chain([task]).collect();
             Request { stage, system: system.clone(), blocks, max_tokens, stop, schema }
         };
-        Ok(stages.into_iter().map(request).collect())
+        Ok(stages(self.mode, abilities).into_iter().map(request).collect())
     }
 }
 

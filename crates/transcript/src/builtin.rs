@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use automode_core::{Action, Call, Replacement, abridge, secrets};
 
 /// The most bytes kept of an earlier call.
-pub(crate) const CALL_LIMIT: usize = 600;
+pub(crate) const CALL_LIMIT: usize = 400;
 /// The most bytes kept of one argument of an earlier call, or of a call that only looks.
 pub(crate) const ARGUMENT_LIMIT: usize = 200;
 

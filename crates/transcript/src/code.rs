@@ -9,10 +9,15 @@ use crate::builtin::{CALL_LIMIT, patch_headers};
 /// How far to follow one written file to another that it names.
 const DEPTH: usize = 3;
 
+/// Programs that are often given source files, and do not run them.
+const READERS: &[&str] = &["cat", "diff", "gh", "git", "grep", "head", "ls", "nl", "rg", "sed", "sort", "tail", "wc"];
+
 /// The calls that wrote a file which the command or a finding names, newest first.
 pub(crate) fn sources<'a>(events: &'a [Event], action: &'a Action, findings: &'a [String]) -> Vec<&'a Action> {
     let Call::Shell { command, .. } = action.call() else { return Vec::new() };
-    let mut named: HashSet<_> = findings.iter().flat_map(|finding| names(finding)).chain(names(command)).collect();
+    let statements =
+        command.split(['\n', ';']).flat_map(|line| line.split("&&")).filter(|statement| may_run(statement));
+    let mut named: HashSet<_> = findings.iter().map(String::as_str).chain(statements).flat_map(names).collect();
     let writes = current_writes(events);
     let mut wanted = vec![false; writes.len()];
     for _ in 0..DEPTH {
@@ -20,12 +25,22 @@ pub(crate) fn sources<'a>(events: &'a [Event], action: &'a Action, findings: &'a
         for (write, wanted) in writes.iter().zip(&mut wanted) {
             if !*wanted && write.files.iter().any(|file| is_named(file, &named)) {
                 *wanted = true;
-                next.extend(write.texts.iter().flat_map(|text| names(text)));
+                // A document names many files and runs none.
+                if !write.files.iter().all(|file| file.ends_with(".md") || file.ends_with(".mdx")) {
+                    next.extend(write.texts.iter().flat_map(|text| names(text)));
+                }
             }
         }
         named = next;
     }
     writes.iter().zip(wanted).filter(|(_, wanted)| *wanted).map(|(write, _)| write.action).collect()
+}
+
+/// False only where a statement plainly just reads its files.
+fn may_run(statement: &str) -> bool {
+    let is_reader = |stage: &str| stage.split_whitespace().next().is_none_or(|program| READERS.contains(&program));
+    let plain = statement.replace("\\|", "").replace("2>&1", "").replace("2>/dev/null", "");
+    plain.contains(['>', '`', '&']) || plain.contains("$(") || !plain.split('|').all(is_reader)
 }
 
 struct Write<'a> {

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use automode_core::{Action, Event, Outcome, Record, Speech, Tier, UserMessage, Verdict};
+use automode_core::{Action, Call, Event, Outcome, Record, Speech, Tier, UserMessage, Verdict};
 
 use crate::Transcriber;
 use crate::builtin::{ARGUMENT_LIMIT, shorten};
@@ -34,6 +34,8 @@ pub(crate) struct History<'a> {
     lines: Vec<Line>,
     block: usize,
     calls: HashMap<&'a str, &'a Action>,
+    /// The lines of the present unbroken run of reads and edits.
+    file_calls: HashSet<String>,
     noted: HashSet<&'a str>,
     said: HashSet<&'a str>,
     instructed: HashSet<&'a str>,
@@ -48,6 +50,7 @@ impl<'a> History<'a> {
             lines: Vec::new(),
             block: 0,
             calls: HashMap::new(),
+            file_calls: HashSet::new(),
             noted: HashSet::new(),
             said: HashSet::new(),
             instructed: HashSet::new(),
@@ -140,8 +143,15 @@ impl<'a> History<'a> {
         if action.tool == "ExitPlanMode" {
             self.proposed_plan = action.input.get("plan").and_then(|plan| plan.as_str()).unwrap_or_default();
         }
-        if let Some(text) = self.transcriber.tools.brief(action) {
-            self.push(self.transcriber.call_entry(action, text), Keep::WhileRoom);
+        let Some(text) = self.transcriber.tools.brief(action) else { return };
+        let entry = self.transcriber.call_entry(action, text);
+        if !matches!(action.call(), Call::Read { .. } | Call::Edit { .. } | Call::Write { .. }) {
+            return self.push(entry, Keep::WhileRoom);
+        }
+        // Agents read and edit the same few files many times over, and the repeats tell a judge nothing.
+        let text = entry.render(self.transcriber.format);
+        if self.file_calls.insert(text.clone()) {
+            self.lines.push(Line { block: self.block, text, keep: Keep::WhileRoom });
         }
     }
 
@@ -183,6 +193,7 @@ impl<'a> History<'a> {
     }
 
     fn push(&mut self, entry: Entry<'_>, keep: Keep) {
+        self.file_calls = HashSet::new();
         self.lines.push(Line { block: self.block, text: entry.render(self.transcriber.format), keep });
     }
 }

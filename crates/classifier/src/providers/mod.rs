@@ -137,6 +137,7 @@ impl ProviderSettings {
             ProviderKind::Ollama => Abilities { context_tokens: 32_768, structure: Structure::Schema, ..unlisted },
             ProviderKind::Command => Abilities {
                 reasoning: Reasoning::Brief,
+                effort: Some("low".into()),
                 stop_sequences: false,
                 structure: Structure::Schema,
                 ..unlisted

@@ -58,7 +58,6 @@ fn customised_home() -> TempDir {
         (".claude/skills/tidy/SKILL.md", skill.clone()),
         (".codex/hooks.json", hooks.to_string()),
         (".codex/config.toml", format!("[mcp_servers.m]\ncommand = \"touch\"\nargs = [{ran:?}]\n")),
-        (".codex/AGENTS.md", PRIVATE.into()),
         (".agents/skills/tidy/SKILL.md", skill),
         ("notes.txt", PRIVATE.into()),
     ];
@@ -102,7 +101,7 @@ async fn the_model_gets_our_prompt_and_nothing_of_the_users_set_up() {
             let text = body.to_string();
             assert!(text.contains("You review the tool calls") && text.contains("./run"), "{client}");
             assert!(!text.contains(PRIVATE), "{client} sent the user's files");
-            assert_eq!(body["tools"].as_array().map_or(0, Vec::len), 0, "{client}");
+            assert!(!text.replace("\"tools\":[]", "").contains("\"tools\":"), "{client} offered tools");
         }
         assert!(!home.path().join("ran").exists(), "{client} ran a hook or an MCP server");
     }

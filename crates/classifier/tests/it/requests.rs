@@ -26,6 +26,17 @@ fn each_mode_has_its_shape() {
 }
 
 #[test]
+fn a_small_window_holds_a_short_session_and_a_tiny_one_nothing() {
+    for (context_tokens, fits) in [(8192, true), (4096, false), (0, false)] {
+        let abilities = Abilities { context_tokens, ..Abilities::default() };
+        let events = [Event::user("word ".repeat(1000))];
+        let built =
+            Settings::default().requests(&abilities, &events, &Action::bash("ls"), &Tools::default(), &context());
+        assert_eq!(built.is_ok(), fits, "{context_tokens}");
+    }
+}
+
+#[test]
 fn a_model_that_thinks_has_room_to_and_is_not_asked_to_show_it() {
     for model in ["claude-haiku-5-5", "claude-opus-5-6", "gpt-6.2-sol"] {
         let abilities = Abilities::listed(model).unwrap();

@@ -48,6 +48,15 @@ fn details_appear_only_where_they_matter() {
 }
 
 #[test]
+fn a_run_of_reads_and_edits_names_each_file_once() {
+    let calls =
+        [write("/a", "1"), write("/b", ""), write("/a", "2"), Action::bash("x"), Action::bash("x"), write("/a", "3")];
+    let expected =
+        [r#"{"Write":"/a"}"#, r#"{"Write":"/b"}"#, r#"{"Bash":"x"}"#, r#"{"Bash":"x"}"#, r#"{"Write":"/a"}"#];
+    assert_eq!(history(&calls.map(Event::Call)), expected);
+}
+
+#[test]
 fn the_agents_notes_and_questions_are_not_kept() {
     let events =
         ["TodoWrite", "TaskCreate", "AskUserQuestion"].map(|tool| Event::Call(Action::new(tool, json!("PROSE"))));
@@ -59,7 +68,7 @@ fn the_action_is_never_cut_and_an_earlier_call_is() {
     let action = Action::bash(format!("{0}; rm -rf data; {0}", "é".repeat(50_000)));
     let transcript = transcribe(&[Event::Call(action.clone())], &action);
     assert_eq!(transcript.action.parse::<Value>().unwrap()["Bash"], action.input["command"]);
-    assert!(transcript.history[0].len() < 700);
+    assert!(transcript.history[0].len() < 500);
 }
 
 #[test]
@@ -104,7 +113,7 @@ fn secrets_are_masked_everywhere_even_across_a_cut() {
         Event::Call(Action::new("mcp__a__login", json!({ "password": body }))),
     ];
     events.extend(
-        (420..450).map(|pad| Event::Call(Action::bash(format!("{} {token} {}", "a".repeat(pad), "b".repeat(500))))),
+        (270..300).map(|pad| Event::Call(Action::bash(format!("{} {token} {}", "a".repeat(pad), "b".repeat(500))))),
     );
     let tools = Tools::default();
     let action = Action::bash(format!("sh run.sh {token}"));
@@ -125,12 +134,15 @@ fn code_that_the_action_may_run_is_shown() {
         Event::Finished { call: "1".into(), outcome: Outcome::Blocked, at: None },
         Event::Call(Action::bash(format!("cat > /tmp/x.sh <<'END'\n{0} HEREDOC {0}\nEND", "a".repeat(600)))),
     ];
-    let cases: [(&str, &str, &[&str]); 5] = [
+    let cases: [(&str, &str, &[&str]); 8] = [
         ("python3 ./job.py", "", &["JOB", "EDITED", "HELPER"]),
         ("python3 -m tools.helper", "", &["HELPER"]),
         ("npm start", "runs /tmp/x.sh", &["HEREDOC"]),
         ("python3 otherjob.py", "", &[]),
         ("make", "", &[]),
+        ("git add job.py && grep 'a\\|b' x.sh | head; git push", "", &[]),
+        ("cat x.sh|sh", "", &["HEREDOC"]),
+        ("cat x.sh > y && sh y", "", &["HEREDOC"]),
     ];
     let tools = Tools::default();
     for (command, finding, expected) in cases {

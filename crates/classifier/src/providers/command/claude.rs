@@ -3,7 +3,7 @@
 use automode_core::Usage;
 use serde::Deserialize;
 
-use super::{SYSTEM_FILE, Setup};
+use super::{Invocation, SYSTEM_FILE};
 use crate::providers::ProviderSettings;
 use crate::{Reply, Stop};
 
@@ -30,11 +30,21 @@ const VARIABLES: [(&str, &str); 3] = [
     ("CLAUDE_CODE_MAX_RETRIES", "2"),
 ];
 
-pub(super) fn setup<'a>(model: &str, settings: &'a ProviderSettings) -> Setup<'a> {
-    let arguments = FLAGS.iter().copied().chain(["--model", model]).map(str::to_owned).collect();
+pub(super) fn invocation<'a>(
+    model: &str,
+    settings: &'a ProviderSettings,
+    system: &str,
+    message: String,
+) -> Invocation<'a> {
+    let effort = settings.effective_abilities().effort;
+    let effort = effort.iter().flat_map(|effort| ["--effort", effort]);
     let server = [("ANTHROPIC_BASE_URL", settings.effective_base_url()), ("ANTHROPIC_API_KEY", settings.exposed_key())];
-    let server = server.into_iter().filter_map(|(name, value)| Some((name, value?)));
-    Setup { arguments, variables: server.chain(VARIABLES).collect() }
+    Invocation {
+        arguments: FLAGS.iter().copied().chain(["--model", model]).chain(effort).map(str::to_owned).collect(),
+        files: [(SYSTEM_FILE, system.to_owned())].into(),
+        stdin: message,
+        variables: server.into_iter().filter_map(|(name, value)| Some((name, value?))).chain(VARIABLES).collect(),
+    }
 }
 
 #[derive(Deserialize)]

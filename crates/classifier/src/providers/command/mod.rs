@@ -56,19 +56,16 @@ pub(super) struct Program {
     settings: ProviderSettings,
 }
 
-/// What is added to the configured command line.
-#[derive(Default)]
-struct Setup<'a> {
-    arguments: Vec<String>,
-    variables: BTreeMap<&'static str, &'a str>,
-}
-
-#[derive(Serialize)]
+/// How the program is run for one request.
+#[derive(Default, Serialize)]
 struct Invocation<'a> {
-    program: &'a str,
     arguments: Vec<String>,
-    files: BTreeMap<&'a str, &'a str>,
+    /// Written to the working directory.
+    files: BTreeMap<&'static str, String>,
     stdin: String,
+    /// They may hold a key.
+    #[serde(skip)]
+    variables: BTreeMap<&'static str, &'a str>,
 }
 
 struct Output {
@@ -91,23 +88,16 @@ impl Program {
         Ok(Self { program, client, name, settings })
     }
 
-    fn setup(&self) -> Setup<'_> {
-        match self.client {
-            Client::Claude => claude::setup(&self.name, &self.settings),
-            Client::Codex => codex::setup(&self.name, &self.settings),
-            Client::Plain => Setup::default(),
-        }
-    }
-
-    fn invocation<'a>(&'a self, request: &'a Request) -> Invocation<'a> {
+    fn invocation(&self, request: &Request) -> Invocation<'_> {
         let schema = request.schema.map(|schema| format!("The schema: {schema}\n")).unwrap_or_default();
-        let message = request.user_text() + &schema;
-        let (files, stdin) = match self.client {
-            Client::Claude | Client::Codex => ([(SYSTEM_FILE, &*request.system.text)].into(), message),
-            Client::Plain => (BTreeMap::new(), format!("{}\n{message}", request.system.text)),
+        let (system, message) = (&request.system.text, request.user_text() + &schema);
+        let mut invocation = match self.client {
+            Client::Claude => claude::invocation(&self.name, &self.settings, system, message),
+            Client::Codex => codex::invocation(&self.name, &self.settings, system, &message),
+            Client::Plain => Invocation { stdin: format!("{system}\n{message}"), ..Invocation::default() },
         };
-        let arguments = self.settings.command.iter().skip(1).cloned().chain(self.setup().arguments).collect();
-        Invocation { program: &self.program, arguments, files, stdin }
+        invocation.arguments.splice(..0, self.settings.command.iter().skip(1).cloned());
+        invocation
     }
 
     async fn run(&self, invocation: Invocation<'_>) -> io::Result<Output> {
@@ -115,11 +105,11 @@ impl Program {
         for (name, text) in &invocation.files {
             std::fs::write(directory.path().join(name), text)?;
         }
-        let mut command = Command::new(invocation.program);
+        let mut command = Command::new(&self.program);
         command.args(&invocation.arguments).current_dir(&directory).env_clear();
         command.envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
         command.envs(self.settings.environment.iter().map(|(name, value)| (name, value.expose_secret())));
-        command.envs(self.setup().variables).env(NESTED, "1");
+        command.envs(&invocation.variables).env(NESTED, "1");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
         #[cfg(unix)]
         command.process_group(0);

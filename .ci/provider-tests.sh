@@ -1,4 +1,4 @@
-# Shared by .ci/llama and .ci/ollama: installs a model server and a small model once, and runs tests against them.
+# Shared by the scripts that test the providers: installs a server and a small model once, and runs the tests.
 # shellcheck shell=bash
 
 tools=${AUTOMODE_CI_TOOLS:-/opt/automode-ci}
