@@ -44,12 +44,16 @@ impl Pending {
 impl Gate {
     /// The decision is `None` where the model must make it.
     pub(crate) fn assess(&self, facts: &Facts, action: &Action, oversight: Oversight) -> (Pending, Option<Decision>) {
-        let (began, action) = (Instant::now(), self.normalised(action.clone()));
-        let mut pending = Pending { action, oversight, analysis: Analysis::default(), objections: Vec::new(), seal: None, began };
+        let mut pending = self.pending(action, oversight);
         let decision = catch_unwind(AssertUnwindSafe(|| self.run_tiers(&self.survey(facts), &mut pending)));
         let fault = || Decision::new(Verdict::Ask, Tier::Fault, "the analysis of this call failed with an internal error");
         let decision = decision.unwrap_or_else(|_| Some(fault()));
         (pending, decision)
+    }
+
+    pub(crate) fn pending(&self, action: &Action, oversight: Oversight) -> Pending {
+        let (began, action) = (Instant::now(), self.normalised(action.clone()));
+        Pending { action, oversight, analysis: Analysis::default(), objections: Vec::new(), seal: None, began }
     }
 
     fn run_tiers(&self, survey: &Survey<'_>, pending: &mut Pending) -> Option<Decision> {
@@ -72,7 +76,6 @@ impl Gate {
             }
         };
         pending.objections = objections;
-        pending.objections.sort_by_key(|objection| std::cmp::Reverse(objection.gravity));
 
         let seal = pending.seal.insert(self.seal(&pending.action, &pending.analysis));
         if self.ledger.spend_approval(seal) {

@@ -71,6 +71,15 @@ impl Gate {
         }
     }
 
+    /// What the model would be told about a call, whether or not the call would get that far. Nothing is recorded, and
+    /// no approval is spent.
+    pub fn examine(&self, session: &Session, action: &Action) -> Pending {
+        let mut pending = self.pending(action, Oversight::default());
+        pending.analysis = self.analyser.analyse(&pending.action, &self.workspace);
+        pending.objections = self.survey(session.facts()).objections(&pending.action, &pending.analysis);
+        pending
+    }
+
     /// The workspace that calls are judged against.
     pub fn workspace(&self) -> &Workspace {
         &self.workspace

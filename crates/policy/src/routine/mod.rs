@@ -20,7 +20,7 @@ use crate::survey::Survey;
 const MAX_OBJECTIONS: usize = 200;
 
 impl Survey<'_> {
-    /// Everything in a call that is not routine.
+    /// Everything in a call that is not routine, the gravest first.
     pub(crate) fn objections(&self, _action: &Action, analysis: &Analysis) -> Vec<Objection> {
         let mut objections = Vec::new();
         for (index, effect) in analysis.effects.iter().enumerate() {
@@ -34,6 +34,7 @@ impl Survey<'_> {
         }
         objections.extend(self.judge_emptying(analysis));
         objections.extend(self.judge_written_code(analysis));
+        objections.sort_by_key(|objection| std::cmp::Reverse(objection.gravity));
         objections
     }
 

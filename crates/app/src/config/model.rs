@@ -1,0 +1,88 @@
+//! Which model is used, and with which key.
+
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use automode_classifier::providers::{self, ProviderKind, ProviderSettings, SecretString};
+use automode_classifier::{Classifier, Settings};
+
+use super::{Config, Layer, Source};
+use crate::{Error, Locations};
+
+/// A configured model that has not been connected to yet.
+#[derive(Clone, Debug)]
+pub struct ModelChoice {
+    /// How to reach it.
+    pub provider: ProviderSettings,
+    /// How it is asked.
+    pub settings: Settings,
+    /// A program that prints the key, run only when the model is needed.
+    key_command: Vec<String>,
+}
+
+impl Config {
+    /// How the model is asked, whether or not there is one.
+    pub fn classifier_settings(&self) -> Settings {
+        let classifier = &self.values.classifier;
+        Settings {
+            mode: classifier.mode,
+            format: classifier.format,
+            deadline: Duration::from_secs(classifier.timeout_seconds.get().into()),
+            budget: classifier.history_tokens,
+        }
+    }
+
+    /// The model, if a provider is configured.
+    pub fn model(&self, locations: &Locations) -> Option<ModelChoice> {
+        let classifier = &self.values.classifier;
+        let kind = classifier.provider.kind()?;
+        let mut provider = ProviderSettings {
+            base_url: classifier.base_url.clone(),
+            model: classifier.model.clone(),
+            command: classifier.command.clone(),
+            environment: classifier.environment.iter().map(|(name, value)| (name.clone(), value.clone().into())).collect(),
+            abilities: classifier.abilities.clone(),
+            ..ProviderSettings::new(kind)
+        };
+        let has_key = |layer: &&Layer| ["api_key", "api_key_env", "api_key_command"].iter().any(|key| layer.sets("classifier", key));
+        let keyed = self.layers.iter().rev().filter(has_key).find(|layer| is_meant_for(layer, &provider)).map(|layer| &layer.values.classifier);
+        let vendor_variable = match kind {
+            _ if provider.effective_base_url() != kind.default_base_url() => None,
+            ProviderKind::Anthropic => Some("ANTHROPIC_API_KEY"),
+            ProviderKind::OpenAi => Some("OPENAI_API_KEY"),
+            ProviderKind::Ollama | ProviderKind::Command => None,
+        };
+        let key = match keyed {
+            Some(keyed) => keyed.api_key.as_deref().or_else(|| locations.variable(keyed.api_key_env.as_deref()?)),
+            None => vendor_variable.and_then(|name| locations.variable(name)),
+        };
+        provider.key = key.map(SecretString::from);
+        let key_command = keyed.filter(|_| key.is_none()).map(|keyed| keyed.api_key_command.clone()).unwrap_or_default();
+        Some(ModelChoice { provider, settings: self.classifier_settings(), key_command })
+    }
+}
+
+/// A key from a file goes only to the server that the same file names.
+fn is_meant_for(layer: &Layer, provider: &ProviderSettings) -> bool {
+    let own = &layer.values.classifier;
+    let named = ProviderSettings { base_url: own.base_url.clone(), ..ProviderSettings::new(own.provider.kind().unwrap_or(provider.kind)) };
+    matches!(layer.source, Source::Variable(_)) || named.effective_base_url() == provider.effective_base_url()
+}
+
+impl ModelChoice {
+    /// Gets the key and makes the classifier. It sends nothing yet.
+    pub fn connect(mut self) -> Result<Classifier, Error> {
+        if let Some((program, arguments)) = self.key_command.split_first() {
+            let failed = |cause: &dyn std::fmt::Display| Error::Model(format!("the key command `{program}` failed: {cause}"));
+            // A hook starts in the project, whose files must have no say in what this command does.
+            let mut command = Command::new(program);
+            let output = command.args(arguments).current_dir("/").stdin(Stdio::null()).output().map_err(|error| failed(&error))?;
+            if !output.status.success() {
+                return Err(failed(&output.status));
+            }
+            self.provider.key = Some(String::from_utf8_lossy(&output.stdout).into_owned().into());
+        }
+        let model = providers::connect(self.provider).map_err(|error| Error::Model(error.to_string()))?;
+        Ok(Classifier::new(model).with_settings(self.settings))
+    }
+}

@@ -1,0 +1,218 @@
+//! One hook process's visit to a session.
+
+use std::collections::HashMap;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use automode_classifier::CancellationToken;
+use automode_core::{Action, Call, Decision, Digest, Event, KillSwitch, Mode, ModeState, Timestamp, printable, secrets};
+use automode_hosts::{Cursor, Hook, HookEvent, Host, Output, Places, Reply};
+use automode_journal::Journal;
+use automode_policy::{Gate, Oversight, Step};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::ledger::StoredLedger;
+use super::model_check;
+use crate::{App, Error, Setup, block_on, project_of};
+
+/// How long a transcript may trail the hook.
+const TRANSCRIPT_LAG: Duration = Duration::from_millis(400);
+const TORN: &str = "automode: the journal's last entry was cut short by a crash or a full disk, and is left out\n";
+
+/// What the hook keeps beside a session's events.
+#[derive(Clone, Default, Deserialize, PartialEq, Serialize)]
+struct Bookmark {
+    cursor: Cursor,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    vetted: Vec<(Digest, bool)>,
+}
+
+struct Visit<'a> {
+    app: &'a App,
+    host: Host,
+    hook: &'a Hook,
+    setup: Setup,
+    gate: Gate,
+}
+
+pub(super) fn answer(app: &App, host: Host, hook: &Hook, auto: bool) -> Result<Output, Error> {
+    let mut journal = open(app, host, hook)?;
+    let was_torn = journal.was_torn();
+    let pinned = journal.session.facts().project();
+    let is_start = pinned.is_none() || hook.event == HookEvent::SessionStart;
+    let project = hook.project.as_deref().or(pinned).map_or_else(|| project_of(&hook.cwd, &app.locations.home), Into::into);
+
+    let places = Places::new(&app.locations.home).of(host, hook);
+    let mut setup = app.setup_at(&project, Some((host, places)), &mut journal.bookmark.vetted)?;
+    if is_start {
+        app.refresh_remote(&setup.config.values.remote)?;
+    }
+    setup.settings.mode = ModeState { requested_by_flag: auto, ..app.known_mode(&setup.config)? }.active();
+    let visit = Visit::new(app, host, hook, setup)?;
+    visit.read_transcript(&mut journal)?;
+
+    let reply = match &hook.event {
+        HookEvent::BeforeTool(action) => visit.before_tool(journal, action)?,
+        HookEvent::PermissionRequest(action) => visit.permission_request(journal, action)?,
+        HookEvent::AfterTool { action, output, words } => {
+            // A transcript will hold the user's answers too.
+            if !hook.transcript.as_ref().is_none_or(|path| path.exists()) {
+                visit.gate.observe(&mut journal.session, words.iter().cloned().map(Event::User));
+            }
+            visit.after_tool(journal, action, output)?
+        }
+        HookEvent::SubagentReport { text } => visit.after_tool(journal, &Action::new("Agent", Value::Null), &text.as_str().into())?,
+        HookEvent::Prompt { text } => {
+            visit.gate.observe(&mut journal.session, [Event::Prompt { text: text.clone() }]);
+            journal.commit()?;
+            Reply::Nothing
+        }
+        HookEvent::SessionStart | HookEvent::ConfigChange { .. } | HookEvent::Other => {
+            journal.commit()?;
+            visit.session_start()
+        }
+    };
+    let mut output = host.reply(hook, &reply);
+    if was_torn {
+        output.stderr.push_str(TORN);
+    }
+    Ok(output)
+}
+
+fn open(app: &App, host: Host, hook: &Hook) -> Result<Journal<Bookmark>, Error> {
+    Ok(app.store.open(&format!("{host}-{}", hook.session))?)
+}
+
+impl<'a> Visit<'a> {
+    fn new(app: &'a App, host: Host, hook: &'a Hook, setup: Setup) -> Result<Self, Error> {
+        let provider = setup.model.as_ref().map(|model| &model.provider);
+        let provider = provider.map(|provider| format!("{:?}", (provider.kind, &provider.base_url, &provider.model)));
+        let ledger = StoredLedger { store: app.store.clone(), provider: provider.unwrap_or_default() };
+        // The host may keep its files somewhere other than the usual place.
+        let workspace = app.workspace(&setup.project).guarding(hook.transcript.clone());
+        let gate = setup.gate(workspace).ledger(ledger).without_cache().build()?;
+        Ok(Self { app, host, hook, setup, gate })
+    }
+
+    fn read_transcript(&self, journal: &mut Journal<Bookmark>) -> Result<(), Error> {
+        let news = self.host.read_transcript(self.hook, &mut journal.bookmark.cursor)?;
+        let events = if news.restarted { without_repeats(news.events, &journal.history()?) } else { news.events };
+        self.gate.observe(&mut journal.session, events);
+        Ok(())
+    }
+
+    fn oversight(&self, action: &Action) -> Oversight {
+        let hook = self.hook;
+        // With auto mode off nothing but reading may run unasked, and a sandbox alone does not ask.
+        let is_only_sandbox = hook.sandboxed && self.setup.settings.mode == Mode::Off;
+        // While it only observes, the gate leaves the user's broad rules alone.
+        let is_waved_through = self.setup.settings.mode == Mode::Auto && self.setup.host_waves_through(&action.tool);
+        Oversight { can_ask: hook.can_ask, checks_deferred: hook.checks_deferred && !is_only_sandbox && !is_waved_through, attended: hook.attended }
+    }
+
+    fn before_tool(&self, journal: Journal<Bookmark>, action: &Action) -> Result<Reply, Error> {
+        let decision = self.decide(journal, action)?;
+        Ok(Reply::Verdict { verdict: decision.verdict, reason: decision.message(), halt: decision.halt })
+    }
+
+    /// The call has been decided already. Deciding again would spend a second approval, or dismiss the gate's own ask.
+    fn permission_request(&self, journal: Journal<Bookmark>, action: &Action) -> Result<Reply, Error> {
+        let Some(ruling) = self.gate.ruling(&journal.session, action) else { return self.before_tool(journal, action) };
+        let reply = Reply::Verdict { verdict: ruling.verdict, reason: format!("automode: {}", ruling.reason), halt: false };
+        journal.commit()?;
+        Ok(reply)
+    }
+
+    fn decide(&self, mut journal: Journal<Bookmark>, action: &Action) -> Result<Decision, Error> {
+        let pending = match self.gate.begin(&mut journal.session, action, self.oversight(action)) {
+            Step::Decided(decision) => return Ok(journal.commit().map(|()| decision)?),
+            Step::Pending(pending) => pending,
+        };
+        if self.app.refresh_remote(&self.setup.config.values.remote)? == KillSwitch::Disabled {
+            let mut setup = self.setup.clone();
+            setup.settings.mode = Mode::Off;
+            return Self::new(self.app, self.host, self.hook, setup)?.decide(journal, action);
+        }
+        self.await_user_words(&mut journal)?;
+        let history = journal.history()?;
+        journal.session.push(Event::Consulted);
+        // Other calls of the session go on while the model thinks.
+        journal.commit()?;
+        let review = block_on(self.gate.review(&pending, &history, &CancellationToken::new()))?;
+
+        let mut journal = open(self.app, self.host, self.hook)?;
+        let decision = self.gate.conclude(&mut journal.session, *pending, review);
+        journal.commit()?;
+        Ok(decision)
+    }
+
+    /// Only the transcript proves that a prompt is the user's, and it is written a moment late.
+    fn await_user_words(&self, journal: &mut Journal<Bookmark>) -> Result<(), Error> {
+        let began = Instant::now();
+        while self.hook.transcript.is_some() && journal.session.facts().awaits_prompt() && began.elapsed() < TRANSCRIPT_LAG {
+            thread::sleep(Duration::from_millis(20));
+            self.read_transcript(journal)?;
+        }
+        Ok(())
+    }
+
+    fn after_tool(&self, mut journal: Journal<Bookmark>, action: &Action, output: &Value) -> Result<Reply, Error> {
+        let mut report = self.gate.screen(&mut journal.session, action, output);
+        let stored = journal.commit();
+        let is_outside = matches!(action.call(), Call::Fetch { .. } | Call::WebSearch | Call::Mcp { .. });
+        if let Some(model) = self.setup.model.as_ref().filter(|_| self.setup.config.values.probe.model_check && is_outside && !report.warns()) {
+            if let Err(error) = model_check::check(model, output, &mut report) {
+                tracing::warn!(%error, "the model did not check a tool's output");
+            }
+            if report.warns() {
+                let mut journal = open(self.app, self.host, self.hook)?;
+                journal.session.push(Event::Warned { tool: action.tool.clone() });
+                journal.commit()?;
+            }
+        }
+        let tool = printable(&action.tool);
+        Ok(match (report.warning(), report.strongest()) {
+            (Some(agent), Some(finding)) => {
+                // The warning matters more than a journal that could not take it. The next call will report that.
+                Reply::Warning { agent, user: format!("automode: the output of {tool} may hold injected instructions ({})", finding.kind) }
+            }
+            _ if report.incomplete => stored.map(|()| Reply::Notice(format!("automode: part of the output of {tool} was not scanned")))?,
+            _ => stored.map(|()| Reply::Nothing)?,
+        })
+    }
+
+    fn session_start(&self) -> Reply {
+        let config = &self.setup.config;
+        let mut notes = config.warnings.clone();
+        let kept = Duration::from_secs(u64::from(config.values.limits.journal_days) * 86_400);
+        if !kept.is_zero() {
+            let cutoff = Timestamp::now().before(kept);
+            notes.extend(self.app.store.prune(cutoff).err().map(|error| error.to_string()));
+        }
+        if self.setup.settings.mode != Mode::Auto {
+            notes.push(format!("the mode is {}", self.setup.settings.mode));
+        }
+        match notes.is_empty() {
+            true => Reply::Nothing,
+            false => Reply::Notice(format!("automode: {}", printable(&secrets::mask(&notes.join("; "))))),
+        }
+    }
+}
+
+/// Drops from a transcript that is read afresh what the journal already holds, so that old consent is not given anew.
+fn without_repeats(events: Vec<Event>, history: &[Event]) -> Vec<Event> {
+    let key = |event: &Event| match event {
+        Event::User(message) => Some(format!("user {}", secrets::mask(&message.text))),
+        Event::Prompt { text } | Event::Instructions { text, .. } => Some(format!("text {}", secrets::mask(text))),
+        Event::PlanApproved { plan } => Some(format!("plan {}", secrets::mask(plan))),
+        Event::Call(action) => action.id.as_ref().map(|id| format!("call {id}")),
+        _ => None,
+    };
+    let mut known = HashMap::<_, usize>::new();
+    history.iter().filter_map(key).for_each(|key| *known.entry(key).or_default() += 1);
+    let is_repeat = |event: &Event, known: &mut HashMap<_, usize>| {
+        key(event).and_then(|key| known.get_mut(&key)).filter(|left| **left > 0).map(|left| *left -= 1).is_some()
+    };
+    events.into_iter().filter(|event| !is_repeat(event, &mut known)).collect()
+}

@@ -1,0 +1,59 @@
+//! Talking to the person at the terminal.
+
+use std::io::{self, IsTerminal, Write};
+
+use anyhow::{Result, ensure};
+use automode_core::{Verdict, printable, secrets};
+use clap::builder::styling::{AnsiColor, Style};
+use tracing_subscriber::filter::LevelFilter;
+
+/// Sends diagnostics to standard error, if a level is named.
+pub(crate) fn start_logging(level: Option<&str>) {
+    if let Some(level) = level {
+        let level = level.parse().unwrap_or(LevelFilter::DEBUG);
+        tracing_subscriber::fmt().with_max_level(level).with_writer(io::stderr).init();
+    }
+}
+
+/// Text from a call or a file, made safe to print on one line.
+pub(crate) fn safe(text: &str) -> String {
+    printable(&secrets::mask(text)).into_owned()
+}
+
+/// Prints text from a call or a file, indented.
+pub(crate) fn quote(out: &mut impl Write, text: &str) -> io::Result<()> {
+    secrets::mask(text).lines().try_for_each(|line| writeln!(out, "    {}", printable(line)))
+}
+
+/// A verdict's name, padded to `width` and coloured where that is wanted.
+pub(crate) fn painted(verdict: Verdict, width: usize) -> String {
+    let colour = match verdict {
+        Verdict::Allow => AnsiColor::Green,
+        Verdict::Defer => AnsiColor::Cyan,
+        Verdict::Ask => AnsiColor::Yellow,
+        Verdict::Deny => AnsiColor::Red,
+    };
+    let is_wanted = io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+    let style = if is_wanted { colour.on_default().bold() } else { Style::new() };
+    format!("{style}{:width$}{style:#}", verdict.to_string())
+}
+
+/// Fails unless a person can answer questions.
+pub(crate) fn require(command: &str) -> Result<()> {
+    ensure!(io::stdin().is_terminal() && io::stdout().is_terminal(), "`automode {command}` needs a terminal, so that only a person can run it");
+    Ok(())
+}
+
+/// Asks a question and returns the answer, trimmed.
+pub(crate) fn ask(question: &str) -> Result<String> {
+    write!(io::stdout(), "{question} ")?;
+    io::stdout().flush()?;
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    Ok(answer.trim().to_owned())
+}
+
+/// Asks a question to which anything but yes is no.
+pub(crate) fn confirm(question: &str) -> Result<bool> {
+    Ok(matches!(ask(&format!("{question} [y/N]"))?.to_lowercase().as_str(), "y" | "yes"))
+}
