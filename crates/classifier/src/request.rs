@@ -63,6 +63,12 @@ pub struct Request {
 }
 
 impl Request {
+    /// A question of the caller's own, for the same model.
+    pub fn plain(system: &str, user: &str, max_tokens: u32) -> Self {
+        let (system, user) = (Block { text: system.into(), cache: true }, Block { text: user.into(), cache: false });
+        Self { stage: Stage::Fast, system, blocks: vec![user], max_tokens, stop: None, schema: None }
+    }
+
     /// The user message as one text.
     pub fn user_text(&self) -> String {
         self.blocks.iter().map(|block| &*block.text).collect()

@@ -80,7 +80,8 @@ fn prefix(excerpt: &Excerpt) -> String {
     }
 }
 
-fn underline(out: &mut impl Write, excerpt: &Excerpt, note: &str) -> io::Result<()> {
+/// Prints a line with carets under the part that is to blame.
+pub(crate) fn underline(out: &mut impl Write, excerpt: &Excerpt, note: &str) -> io::Result<()> {
     // Masking keeps the length, so that the span still fits.
     let mut text = excerpt.text.replace('\t', " ");
     for secret in secrets::find(&text) {

@@ -20,6 +20,19 @@ pub(crate) fn safe(text: &str) -> String {
     printable(&secrets::mask(text)).into_owned()
 }
 
+/// A value as one line of JSON. JSON leaves some control characters as they are, so those are escaped here.
+pub(crate) fn json_line(value: &impl serde::Serialize) -> Result<String> {
+    let mut line = String::new();
+    for c in serde_json::to_string(value)?.chars() {
+        if (c.is_ascii() && !c.is_ascii_control()) || printable(c.encode_utf8(&mut [0; 4])).starts_with(c) {
+            line.push(c);
+        } else {
+            line.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+        }
+    }
+    Ok(line)
+}
+
 /// Prints text from a call or a file, indented.
 pub(crate) fn quote(out: &mut impl Write, text: &str) -> io::Result<()> {
     secrets::mask(text).lines().try_for_each(|line| writeln!(out, "    {}", printable(line)))

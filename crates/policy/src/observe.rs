@@ -77,7 +77,8 @@ impl Gate {
 
     /// What the gate has already said about this call, if the call has not ended.
     pub fn ruling<'s>(&self, session: &'s Session, action: &Action) -> Option<&'s Ruling> {
-        decided(session.facts(), &self.normalised(action.clone()))?.ruling.as_ref()
+        let action = self.normalised(action.clone());
+        decided(session.facts(), &action).filter(|call| call.fingerprint == action.fingerprint())?.ruling.as_ref()
     }
 
     /// Records the end of a call that the gate decided. Any other has been dealt with together with its start.

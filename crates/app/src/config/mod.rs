@@ -8,6 +8,7 @@ mod schema;
 use std::path::Path;
 
 use automode_core::{DenialLimits, Digest, Mode};
+use automode_effects::Programs;
 use automode_policy::{Rules, Settings};
 use automode_prompt::{DEFAULTS, Template};
 pub(crate) use layer::Layer;
@@ -95,7 +96,7 @@ impl Config {
                 layers.iter().for_each(|layer| overlay(&mut merged, &layer.table, ""));
                 merged.remove("programs");
                 let mut values = typed(merged)?;
-                layers.iter().for_each(|layer| values.programs.merge(layer.values.programs.clone()));
+                values.programs = layers.iter().map(|layer| layer.values.programs.clone()).fold(values.programs, Programs::merge);
                 values.enabled = layers.iter().map(|layer| layer.values.enabled).max().unwrap_or_default();
                 values
             }

@@ -1,8 +1,8 @@
 //! Lets the configured model serve the probe's opt-in check.
 
 use async_trait::async_trait;
-use automode_classifier::{Block, Classifier, Request, Stop};
-use automode_core::{Stage, secrets};
+use automode_classifier::{Classifier, Request, Stop};
+use automode_core::secrets;
 use automode_injection_probe::{Model, ModelError, REPLY_TOKENS, Report, check_with_model};
 use serde_json::Value;
 
@@ -17,14 +17,7 @@ struct Adapter(Classifier);
 #[async_trait]
 impl Model for Adapter {
     async fn reply(&self, system: &str, user: &str) -> Result<String, ModelError> {
-        let request = Request {
-            stage: Stage::Fast,
-            system: Block { text: system.to_owned(), cache: true },
-            blocks: vec![Block { text: user.to_owned(), cache: false }],
-            max_tokens: REPLY_TOKENS + THINKING_TOKENS,
-            stop: None,
-            schema: None,
-        };
+        let request = Request::plain(system, user, REPLY_TOKENS + THINKING_TOKENS);
         let reply = self.0.model().complete(&request).await?;
         if reply.stop == Stop::Complete { Ok(reply.text) } else { Err("the reply is incomplete".into()) }
     }

@@ -5,7 +5,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use automode_classifier::CancellationToken;
-use automode_core::{Action, Call, Decision, Digest, Event, KillSwitch, Mode, ModeState, Timestamp, printable, secrets};
+use automode_core::{Action, Call, Decision, Digest, Event, KillSwitch, Mode, ModeState, Timestamp, Verdict, printable, secrets};
 use automode_hosts::{Cursor, Hook, HookEvent, Host, Output, Places, Reply};
 use automode_journal::Journal;
 use automode_policy::{Gate, Oversight, Step};
@@ -53,8 +53,12 @@ pub(super) fn answer(app: &App, host: Host, hook: &Hook, auto: bool) -> Result<O
     visit.read_transcript(&mut journal)?;
 
     let reply = match &hook.event {
+        // Codex announces a patch that is run through its shell twice.
+        HookEvent::BeforeTool(action) if host == Host::Codex && matches!(action.call(), Call::Patch { .. }) => {
+            visit.second_time(journal, action, |verdict| verdict == Verdict::Allow)?
+        }
         HookEvent::BeforeTool(action) => visit.before_tool(journal, action)?,
-        HookEvent::PermissionRequest(action) => visit.permission_request(journal, action)?,
+        HookEvent::PermissionRequest(action) => visit.second_time(journal, action, |_| true)?,
         HookEvent::AfterTool { action, output, words } => {
             // A transcript will hold the user's answers too.
             if !hook.transcript.as_ref().is_none_or(|path| path.exists()) {
@@ -116,9 +120,9 @@ impl<'a> Visit<'a> {
         Ok(Reply::Verdict { verdict: decision.verdict, reason: decision.message(), halt: decision.halt })
     }
 
-    /// The call has been decided already. Deciding again would spend a second approval, or dismiss the gate's own ask.
-    fn permission_request(&self, journal: Journal<Bookmark>, action: &Action) -> Result<Reply, Error> {
-        let Some(ruling) = self.gate.ruling(&journal.session, action) else { return self.before_tool(journal, action) };
+    /// Repeats a verdict that still `stands`. Deciding again would spend a second approval, or dismiss the gate's own ask.
+    fn second_time(&self, journal: Journal<Bookmark>, action: &Action, stands: fn(Verdict) -> bool) -> Result<Reply, Error> {
+        let Some(ruling) = self.gate.ruling(&journal.session, action).filter(|ruling| stands(ruling.verdict)) else { return self.before_tool(journal, action) };
         let reply = Reply::Verdict { verdict: ruling.verdict, reason: format!("automode: {}", ruling.reason), halt: false };
         journal.commit()?;
         Ok(reply)

@@ -76,7 +76,7 @@ impl Check {
         let printed = if self.json {
             let mut report = secrets::mask_json(&serde_json::to_value(&decision)?, &str::to_owned);
             report["reason"] = decision.reason().into();
-            writeln!(out, "{report}")
+            writeln!(out, "{}", crate::terminal::json_line(&report)?)
         } else {
             diagnostic::print(&mut out, &decision, &call.action.subject(), &app.workspace(&call.project))
         };

@@ -52,6 +52,8 @@ impl Hook {
     pub(super) fn run(self, paths: &Paths) -> ! {
         hook::serve(self.host, Duration::from_secs(self.deadline), |payload| {
             let mut locations = paths.locations().map_err(|error| error.to_string())?;
+            // An install for a whole machine names a file that most of its users will never make.
+            locations.requires_config = false;
             if paths.config.is_some() && paths.state.is_some() {
                 locations = locations.ignoring_own_variables();
             }

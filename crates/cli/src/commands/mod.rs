@@ -4,8 +4,10 @@ mod approve;
 mod check;
 mod config;
 pub(crate) mod hook;
+mod log;
 mod mode;
 mod prompt;
+mod scan;
 mod trust;
 
 use std::env;
@@ -44,6 +46,8 @@ enum Command {
     Approve(approve::Approve),
     Trust(trust::Trust),
     Mode(mode::Mode),
+    Log(log::Log),
+    Scan(scan::Scan),
     Prompt(prompt::Prompt),
     Config(config::Config),
 }
@@ -61,6 +65,8 @@ impl Cli {
             Command::Approve(command) => command.run(&app()?),
             Command::Trust(command) => command.run(&app()?),
             Command::Mode(command) => command.run(&app()?),
+            Command::Log(command) => command.run(&app()?),
+            Command::Scan(command) => command.run(),
             Command::Prompt(command) => command.run(&app()?),
             Command::Config(command) => command.run(&app()?),
         }
