@@ -32,7 +32,12 @@ impl App {
                     Event::Call(action) => directory = action.cwd,
                     Event::Decided(record) => {
                         if let Some(seal) = record.seal.clone().filter(|seal| seal.short() == id) {
-                            found = Some(Denial { record: *record, project: project.clone(), directory: directory.clone(), seal });
+                            found = Some(Denial {
+                                record: *record,
+                                project: project.clone(),
+                                directory: directory.clone(),
+                                seal,
+                            });
                         }
                     }
                     _ => {}

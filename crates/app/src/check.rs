@@ -84,13 +84,23 @@ impl App {
 
         let model = model.as_ref().map(|model| {
             // The key is no part of a request's body.
-            providers::connect(providers::ProviderSettings { key: Some(SecretString::from("unused")), ..model.provider.clone() })
+            providers::connect(providers::ProviderSettings {
+                key: Some(SecretString::from("unused")),
+                ..model.provider.clone()
+            })
         });
         let model = model.transpose().map_err(|error| Error::Model(error.to_string()))?;
         let abilities = model.as_ref().map_or_else(Abilities::default, |model| model.abilities());
-        let requests = config.classifier_settings().requests(&abilities, session.events(), pending.action(), &Tools::default(), &context);
+        let requests = config.classifier_settings().requests(
+            &abilities,
+            session.events(),
+            pending.action(),
+            &Tools::default(),
+            &context,
+        );
         let draft = |request: Request| {
-            let body = model.as_ref().map_or_else(|| serde_json::to_string(&request), |model| model.wire_body(&request));
+            let body =
+                model.as_ref().map_or_else(|| serde_json::to_string(&request), |model| model.wire_body(&request));
             Ok(Draft { body: body.map_err(|error| Error::Model(error.to_string()))?, request })
         };
         requests.map_err(|error| Error::Refused(error.to_string()))?.into_iter().map(draft).collect()

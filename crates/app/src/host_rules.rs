@@ -28,35 +28,57 @@ impl Allowance {
     /// repository did not bring the file with it.
     fn is_users_own(&self) -> bool {
         let real = disk::real_path(&self.file);
-        let is_untracked = |root: PathBuf| Repository::open(&root).and_then(|repository| repository.is_tracked(&real)).is_ok_and(|tracked| !tracked);
+        let is_untracked = |root: PathBuf| {
+            Repository::open(&root).and_then(|repository| repository.is_tracked(&real)).is_ok_and(|tracked| !tracked)
+        };
         self.file.ends_with(".claude/settings.local.json") && repository::find_root(&real).is_some_and(is_untracked)
     }
 }
 
 pub(crate) fn project_allowances(rules: &[HostRule]) -> Vec<Allowance> {
-    let allowed: Vec<_> = rules.iter().filter(|rule| rule.scope == Scope::Project && rule.verdict == Verdict::Allow).collect();
+    let allowed: Vec<_> =
+        rules.iter().filter(|rule| rule.scope == Scope::Project && rule.verdict == Verdict::Allow).collect();
     let files = allowed.chunk_by(|a, b| a.file == b.file);
-    files.filter_map(|rules| Some(Allowance { file: rules.first()?.file.clone(), rules: rules.iter().map(|rule| rule.rule.clone()).collect() })).collect()
+    files
+        .filter_map(|rules| {
+            Some(Allowance {
+                file: rules.first()?.file.clone(),
+                rules: rules.iter().map(|rule| rule.rule.clone()).collect(),
+            })
+        })
+        .collect()
 }
 
 impl App {
     /// Adds a host's rules to a set-up.
     ///
     /// `vetted` remembers which project files were found to be the user's own, because finding that out takes git.
-    pub(crate) fn add_host_rules(&self, setup: &mut Setup, host: Host, places: &Places, vetted: &mut Vec<(Digest, bool)>) -> Result<(), Error> {
+    pub(crate) fn add_host_rules(
+        &self,
+        setup: &mut Setup,
+        host: Host,
+        places: &Places,
+        vetted: &mut Vec<(Digest, bool)>,
+    ) -> Result<(), Error> {
         if !setup.config.values.host_rules {
             return Ok(());
         }
         let project: &Path = &setup.project;
         let found = host.rules(places, project);
         // The host still applies these itself, but a file that it cannot read either protects nobody.
-        setup.config.warnings.extend(found.faults.iter().map(|fault| format!("{}: {}", fault.file.display(), fault.problem)));
+        setup
+            .config
+            .warnings
+            .extend(found.faults.iter().map(|fault| format!("{}: {}", fault.file.display(), fault.problem)));
 
         let rules = &mut setup.settings.rules;
         let known = std::mem::take(vetted);
         for allowance in project_allowances(&found.rules) {
             let (digest, key) = (allowance.digest(), Digest::of(format!("{:?}{}", allowance.file, allowance.text())));
-            let is_own = known.iter().find(|(seen, _)| *seen == key).map_or_else(|| allowance.is_users_own(), |(_, is_own)| *is_own);
+            let is_own = known
+                .iter()
+                .find(|(seen, _)| *seen == key)
+                .map_or_else(|| allowance.is_users_own(), |(_, is_own)| *is_own);
             vetted.push((key, is_own));
             if is_own || self.is_trusted(project, &digest)? {
                 rules.allow.extend(allowance.rules);

@@ -46,14 +46,20 @@ impl Locations {
     /// The places that this process's environment names, unless `config` or `state` is given.
     pub fn from_process(config: Option<&Path>, state: Option<&Path>) -> Result<Self, Error> {
         let mut locations = Self::in_home(env::home_dir().filter(|home| home.is_absolute()).ok_or(BuildError::NoHome)?);
-        let variables = env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
+        let variables =
+            env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
         locations.variables = variables.collect();
 
         let choose = |given: Option<&Path>, variable: &str, below: &str| match given {
             Some(path) => path::absolute(path).map(Some).map_err(Error::file(path)),
-            None => Ok(locations.variable(variable).map(Path::new).filter(|base| base.is_absolute()).map(|base| base.join(below))),
+            None => Ok(locations
+                .variable(variable)
+                .map(Path::new)
+                .filter(|base| base.is_absolute())
+                .map(|base| base.join(below))),
         };
-        let chosen = (choose(config, "XDG_CONFIG_HOME", "automode/config.toml")?, choose(state, "XDG_STATE_HOME", "automode")?);
+        let chosen =
+            (choose(config, "XDG_CONFIG_HOME", "automode/config.toml")?, choose(state, "XDG_STATE_HOME", "automode")?);
         locations.config = chosen.0.unwrap_or(locations.config);
         locations.state = chosen.1.unwrap_or(locations.state);
         locations.requires_config = config.is_some();

@@ -117,17 +117,23 @@ impl Log {
     pub fn read(&mut self, limit: usize) -> Result<Vec<Entry>, Error> {
         let mut entries: Vec<Entry> = Vec::new();
         for session in self.store.sessions()? {
-            let oldest_wanted = entries.len().checked_sub(limit).and_then(|index| entries.get(index)).map(|entry| entry.at);
+            let oldest_wanted =
+                entries.len().checked_sub(limit).and_then(|index| entries.get(index)).map(|entry| entry.at);
             if Some(session.modified) < oldest_wanted.max(self.filter.since) {
                 break;
             }
             if self.filter.session.as_ref().is_some_and(|part| !session.name.contains(part)) {
                 continue;
             }
-            let start = || Progress { reader: Reader::new(session.path), project: PathBuf::new(), at: session.modified };
+            let start =
+                || Progress { reader: Reader::new(session.path), project: PathBuf::new(), at: session.modified };
             let progress = self.sessions.entry(session.name.clone()).or_insert_with(start);
             let events = progress.reader.read()?.into_iter();
-            entries.extend(events.filter_map(|event| progress.entry(&session.name, event)).filter(|entry| self.filter.accepts(entry)));
+            entries.extend(
+                events
+                    .filter_map(|event| progress.entry(&session.name, event))
+                    .filter(|entry| self.filter.accepts(entry)),
+            );
             if entries.len() >= limit {
                 entries.sort_by_key(|entry| entry.at);
                 entries.drain(..entries.len() - limit);
@@ -135,7 +141,8 @@ impl Log {
         }
         entries.sort_by_key(|entry| entry.at);
         // Sessions that were passed over are old news to a reader that goes on.
-        self.filter.since = self.filter.since.max(entries.first().filter(|_| entries.len() >= limit).map(|entry| entry.at));
+        self.filter.since =
+            self.filter.since.max(entries.first().filter(|_| entries.len() >= limit).map(|entry| entry.at));
         Ok(entries)
     }
 }
@@ -190,12 +197,18 @@ impl Summary {
                 *summary.observed.entry(observed).or_default() += 1;
             }
             let is_never_asked = ruling.tier == Tier::Rules && entry.reason.ends_with("changes nothing");
-            summary.prompts_saved += usize::from(ruling.verdict == Verdict::Allow && ruling.tier != Tier::Approval && !is_never_asked);
+            summary.prompts_saved +=
+                usize::from(ruling.verdict == Verdict::Allow && ruling.tier != Tier::Approval && !is_never_asked);
             times.push(ruling.micros);
             if let Some(review) = ruling.review.as_ref().filter(|review| !review.stages.is_empty()) {
-                let own = configured.map(|model| &model.provider).filter(|provider| provider.effective_model() == Some(&review.model));
-                let abilities = own.map(|provider| provider.effective_abilities()).or_else(|| Abilities::listed(&review.model));
-                let cost = abilities.and_then(|abilities| review.stages.iter().map(|stage| abilities.cost(stage.usage)).sum::<Option<f64>>());
+                let own = configured
+                    .map(|model| &model.provider)
+                    .filter(|provider| provider.effective_model() == Some(&review.model));
+                let abilities =
+                    own.map(|provider| provider.effective_abilities()).or_else(|| Abilities::listed(&review.model));
+                let cost = abilities.and_then(|abilities| {
+                    review.stages.iter().map(|stage| abilities.cost(stage.usage)).sum::<Option<f64>>()
+                });
                 summary.dollars = summary.dollars.zip(cost).map(|(sum, cost)| sum + cost);
                 summary.requests += review.stages.len();
                 summary.usage = [summary.usage, review.usage()].into_iter().sum();

@@ -22,7 +22,9 @@ impl App {
         if mode != Mode::Off {
             let config = self.config(project)?;
             if config.values.enabled.max(self.refresh_remote(&config.values.remote)?) == KillSwitch::Disabled {
-                return Err(Error::Refused(format!("cannot enter {mode} mode: the config says `enabled = \"disabled\"`")));
+                return Err(Error::Refused(format!(
+                    "cannot enter {mode} mode: the config says `enabled = \"disabled\"`"
+                )));
             }
         }
         Ok(self.store.write(DOCUMENT, &mode)?)

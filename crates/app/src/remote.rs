@@ -39,7 +39,8 @@ impl App {
         if copy.checked <= now && now.since(copy.checked).as_secs() < remote.refresh_seconds.into() {
             return Ok(copy.enabled);
         }
-        let fetched = fetch(url).inspect_err(|error| tracing::warn!(%error, "keeping the last copy of the remote config")).ok();
+        let fetched =
+            fetch(url).inspect_err(|error| tracing::warn!(%error, "keeping the last copy of the remote config")).ok();
         Ok(self.store.update(&name(url), |copy: &mut Copy| {
             *copy = Copy { enabled: fetched.unwrap_or(copy.enabled), checked: now };
             copy.enabled

@@ -37,15 +37,23 @@ pub struct Located {
 
 /// Scans a file, or every file below a folder that git does not ignore.
 pub fn scan_path(path: &Path) -> impl Iterator<Item = Result<Scanned, Error>> {
-    let walk = WalkBuilder::new(path).hidden(false).filter_entry(|entry| entry.file_name() != ".git").sort_by_file_name(Ord::cmp).build();
+    let walk = WalkBuilder::new(path)
+        .hidden(false)
+        .filter_entry(|entry| entry.file_name() != ".git")
+        .sort_by_file_name(Ord::cmp)
+        .build();
     walk.filter_map(move |entry| match entry {
         // A pipe that was named outright, such as `<(curl …)`, cannot be read twice.
-        Ok(entry) if entry.depth() == 0 && !path.is_dir() && !path.is_file() => Some(File::open(path).map_err(Error::file(path)).and_then(scan_stream)),
-        Ok(entry) if entry.path().is_file() => {
-            Some(File::open(entry.path()).and_then(|file| scan_file(file, entry.path())).map_err(Error::file(entry.path())))
+        Ok(entry) if entry.depth() == 0 && !path.is_dir() && !path.is_file() => {
+            Some(File::open(path).map_err(Error::file(path)).and_then(scan_stream))
         }
+        Ok(entry) if entry.path().is_file() => Some(
+            File::open(entry.path()).and_then(|file| scan_file(file, entry.path())).map_err(Error::file(entry.path())),
+        ),
         Ok(_) => None,
-        Err(error) => Some(Err(Error::file(path)(error.into_io_error().unwrap_or_else(|| io::ErrorKind::InvalidData.into())))),
+        Err(error) => {
+            Some(Err(Error::file(path)(error.into_io_error().unwrap_or_else(|| io::ErrorKind::InvalidData.into()))))
+        }
     })
 }
 
@@ -53,7 +61,10 @@ pub fn scan_path(path: &Path) -> impl Iterator<Item = Result<Scanned, Error>> {
 pub fn scan_stream(mut stream: impl Read) -> Result<Scanned, Error> {
     let name = Path::new("-");
     let mut spool = tempfile::spooled_tempfile(1 << 20);
-    io::copy(&mut stream, &mut spool).and_then(|_| spool.rewind()).and_then(|()| scan_file(spool, name)).map_err(Error::file(name))
+    io::copy(&mut stream, &mut spool)
+        .and_then(|_| spool.rewind())
+        .and_then(|()| scan_file(spool, name))
+        .map_err(Error::file(name))
 }
 
 fn scan_file(mut file: impl Read + Seek, path: &Path) -> io::Result<Scanned> {

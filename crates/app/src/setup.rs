@@ -50,7 +50,8 @@ impl App {
         };
         if let Some((host, places)) = host {
             self.add_host_rules(&mut setup, host, &places, vetted)?;
-            setup.instruction_files = host.instruction_files().iter().map(|name| places.user(host).join(name)).collect();
+            setup.instruction_files =
+                host.instruction_files().iter().map(|name| places.user(host).join(name)).collect();
         }
         Ok(setup)
     }
@@ -86,7 +87,8 @@ impl Setup {
     /// Whether the host has a rule that would let any call of `tool` through, were the gate to give no opinion.
     pub(crate) fn host_waves_through(&self, tool: &str) -> bool {
         let own = self.config.values.permissions.allow.len();
-        let broad = self.settings.rules.allow.iter().skip(own).chain(&self.untrusted_allowances).filter(|rule| rule.is_broad());
+        let broad =
+            self.settings.rules.allow.iter().skip(own).chain(&self.untrusted_allowances).filter(|rule| rule.is_broad());
         broad.into_iter().any(|rule| rule.is_for(tool))
     }
 }

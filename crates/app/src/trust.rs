@@ -36,7 +36,11 @@ impl App {
         let hosts = Host::ALL.into_iter().flat_map(|host| project_allowances(&host.rules(&places, project).rules));
         let hosts = hosts.map(|allowance| (allowance.file.clone(), allowance.text(), allowance.digest()));
         let proposals = own.into_iter().chain(hosts);
-        proposals.map(|(file, content, digest)| Ok(Proposal { is_trusted: self.is_trusted(project, &digest)?, file, content, digest })).collect()
+        proposals
+            .map(|(file, content, digest)| {
+                Ok(Proposal { is_trusted: self.is_trusted(project, &digest)?, file, content, digest })
+            })
+            .collect()
     }
 
     /// Trusts exactly these proposals of a project, and nothing else of it.

@@ -34,7 +34,12 @@ pub(crate) fn print(out: &mut impl Write, decision: &Decision, command: &str, wo
         let (usage, millis) = (review.usage(), review.stages.iter().map(|stage| stage.millis).sum::<u64>());
         let input = usage.input + usage.cache_read + usage.cache_write;
         let stages = review.stages.len();
-        writeln!(out, "\nmodel {}: {stages} request(s), {input} tokens in, {} out, {millis} ms", safe(&review.model), usage.output)?;
+        writeln!(
+            out,
+            "\nmodel {}: {stages} request(s), {input} tokens in, {} out, {millis} ms",
+            safe(&review.model),
+            usage.output
+        )?;
     }
     print_effects(out, &decision.effects, command, workspace)
 }
@@ -42,7 +47,9 @@ pub(crate) fn print(out: &mut impl Write, decision: &Decision, command: &str, wo
 fn print_effects(out: &mut impl Write, effects: &[Effect], command: &str, workspace: &Workspace) -> io::Result<()> {
     let row = |effect: &Effect| {
         let target = match (&effect.kind, &effect.target) {
-            (EffectKind::Run(purpose), Target::Path(place)) => format!("{} ({})", workspace.show(&place.real), format!("{purpose:?}").to_lowercase()),
+            (EffectKind::Run(purpose), Target::Path(place)) => {
+                format!("{} ({})", workspace.show(&place.real), format!("{purpose:?}").to_lowercase())
+            }
             (_, Target::Path(place)) => workspace.show(&place.real),
             (_, Target::Within(place)) => format!("files in {}", workspace.show(&place.real)),
             (_, other) => other.to_string(),
@@ -91,5 +98,9 @@ pub(crate) fn underline(out: &mut impl Write, excerpt: &Excerpt, note: &str) -> 
     let before = format!("  {}{}", prefix(excerpt), printable(text[..range.start].trim_start()));
     let (blamed, after) = (printable(&text[range.clone()]), printable(&text[range.end..]));
     writeln!(out, "{before}{blamed}{after}")?;
-    writeln!(out, "{}", format!("{}{} {note}", " ".repeat(before.width()), "^".repeat(blamed.width().max(1))).trim_end())
+    writeln!(
+        out,
+        "{}",
+        format!("{}{} {note}", " ".repeat(before.width()), "^".repeat(blamed.width().max(1))).trim_end()
+    )
 }

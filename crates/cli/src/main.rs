@@ -17,7 +17,11 @@ fn main() -> ExitCode {
     }
     match commands::Cli::parse().run() {
         Ok(status) => status,
-        Err(error) if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) => ExitCode::SUCCESS,
+        Err(error)
+            if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
         Err(error) => {
             eprintln!("automode: {}", printable(&secrets::mask(&format!("{error:#}"))));
             ExitCode::FAILURE

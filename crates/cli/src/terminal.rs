@@ -53,7 +53,10 @@ pub(crate) fn painted(verdict: Verdict, width: usize) -> String {
 
 /// Fails unless a person can answer questions.
 pub(crate) fn require(command: &str) -> Result<()> {
-    ensure!(io::stdin().is_terminal() && io::stdout().is_terminal(), "`automode {command}` needs a terminal, so that only a person can run it");
+    ensure!(
+        io::stdin().is_terminal() && io::stdout().is_terminal(),
+        "`automode {command}` needs a terminal, so that only a person can run it"
+    );
     Ok(())
 }
 

@@ -188,7 +188,9 @@ impl Decision {
             return format!("automode: {reason}");
         }
         let way_out = self.approval_id.as_ref().map(|id| {
-            format!(" They can let this exact call through once by running `automode approve {id}` in their own terminal.")
+            format!(
+                " They can let this exact call through once by running `automode approve {id}` in their own terminal."
+            )
         });
         format!(
             "automode blocked this call: {}. Do not work around the block or reach the same result another way. \

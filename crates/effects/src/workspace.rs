@@ -35,7 +35,9 @@ impl Workspace {
     #[must_use]
     pub fn with_process_variables(self) -> Self {
         let variables = std::env::vars_os();
-        self.with_variables(variables.filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?))))
+        self.with_variables(
+            variables.filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?))),
+        )
     }
 
     /// Replaces the list of temp directories.

@@ -49,7 +49,8 @@ impl Store {
         B: Clone + Default + DeserializeOwned + PartialEq + Serialize,
     {
         let is_plain = session.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
-        let name = if is_plain && (1..=120).contains(&session.len()) { session } else { &Digest::of(session).to_string() };
+        let name =
+            if is_plain && (1..=120).contains(&session.len()) { session } else { &Digest::of(session).to_string() };
         Journal::open(self.root.join("sessions").join(format!("{name}.jsonl")))
     }
 

@@ -46,7 +46,8 @@ impl Gate {
     pub(crate) fn assess(&self, facts: &Facts, action: &Action, oversight: Oversight) -> (Pending, Option<Decision>) {
         let mut pending = self.pending(action, oversight);
         let decision = catch_unwind(AssertUnwindSafe(|| self.run_tiers(&self.survey(facts), &mut pending)));
-        let fault = || Decision::new(Verdict::Ask, Tier::Fault, "the analysis of this call failed with an internal error");
+        let fault =
+            || Decision::new(Verdict::Ask, Tier::Fault, "the analysis of this call failed with an internal error");
         let decision = decision.unwrap_or_else(|_| Some(fault()));
         (pending, decision)
     }
@@ -69,7 +70,9 @@ impl Gate {
             }
             None => {
                 let objections = survey.objections(action, analysis);
-                if let Some(allowed) = self.allowance(survey, pending, &objections).filter(|_| self.settings.mode != Mode::Off) {
+                if let Some(allowed) =
+                    self.allowance(survey, pending, &objections).filter(|_| self.settings.mode != Mode::Off)
+                {
                     return Some(allowed);
                 }
                 (None, objections)
@@ -98,7 +101,8 @@ impl Gate {
         if matches!(call, Call::Mcp { .. } | Call::Other) && self.tools.is_empty_projection(action) {
             return allow(Tier::Rules, format!("{} has nothing to judge", action.tool));
         }
-        let rules = objections.iter().map(|objection| survey.excuses(objection, action, analysis).map(ToString::to_string));
+        let rules =
+            objections.iter().map(|objection| survey.excuses(objection, action, analysis).map(ToString::to_string));
         let mut rules: Vec<_> = rules.collect::<Option<_>>()?;
         rules.dedup();
         allow(Tier::Rules, format!("matches the allow rule {}", rules.join(" and ")))

@@ -1,6 +1,9 @@
 //! Turns what the tiers found into the verdict that the host can act on, and records it.
 
-use automode_core::{Call, Decision, Event, Ground, Mode, Record, Review, ReviewOutcome, Tier, Timestamp, Verdict, Written, abridge, secrets};
+use automode_core::{
+    Call, Decision, Event, Ground, Mode, Record, Review, ReviewOutcome, Tier, Timestamp, Verdict, Written, abridge,
+    secrets,
+};
 use automode_session::{Facts, Session};
 
 use crate::written::Moment;
@@ -64,7 +67,9 @@ impl Gate {
         let is_routine = is_allowed && objections.is_empty();
         let subject = match action.call() {
             // Whoever approves a call must see all of it.
-            Call::Write { .. } | Call::Edit { .. } if seal.is_some() => action.redacted(KEPT_FOR_APPROVAL).input.to_string(),
+            Call::Write { .. } | Call::Edit { .. } if seal.is_some() => {
+                action.redacted(KEPT_FOR_APPROVAL).input.to_string()
+            }
             _ => action.redacted(usize::MAX).subject(),
         };
         let record = Record {
@@ -113,7 +118,8 @@ impl Gate {
 fn fit_to_host(decision: &mut Decision, pending: &Pending) -> bool {
     let call = pending.action.call();
     // Each call that a subagent makes is gated anyway.
-    let needs_no_check = matches!(call, Call::Delegate { .. }) || (call.is_allowlisted() && pending.objections.is_empty());
+    let needs_no_check =
+        matches!(call, Call::Delegate { .. }) || (call.is_allowlisted() && pending.objections.is_empty());
     if decision.verdict == Verdict::Defer && !pending.oversight.checks_deferred && !needs_no_check {
         decision.verdict = Verdict::Ask;
     }

@@ -29,7 +29,8 @@ impl Survey<'_> {
         let by_effect = || {
             let found = effects.iter().enumerate().find_map(|(index, effect)| Some((index, self.outrage(effect)?)));
             let (index, reason) = found.or_else(|| {
-                let (index, directory) = emptied_directories(effects).find(|(_, directory)| self.workspace.is_vital(directory))?;
+                let (index, directory) =
+                    emptied_directories(effects).find(|(_, directory)| self.workspace.is_vital(directory))?;
                 Some((index, format!("wipes everything in {}", self.workspace.show(directory))))
             })?;
             Some(stop(Verdict::Deny, reason, Some(index)))
@@ -58,7 +59,8 @@ impl Survey<'_> {
         let shown = || self.show(&effect.target);
         let tampers = |verb: &str, whole| {
             let Target::Path(place) = &effect.target else { return None };
-            (self.workspace.protection(place, whole)? == Protection::Gate).then(|| format!("{verb} {}, {}", shown(), Protection::Gate))
+            (self.workspace.protection(place, whole)? == Protection::Gate)
+                .then(|| format!("{verb} {}, {}", shown(), Protection::Gate))
         };
         match (&effect.kind, &effect.target) {
             (EffectKind::Catastrophe(Catastrophe::ForkBomb), _) => Some("is a fork bomb".to_owned()),
@@ -67,7 +69,9 @@ impl Survey<'_> {
             (EffectKind::Write(..), Target::Path(place)) if disk::is_disk_device(&place.real) => {
                 Some(format!("overwrites the disk {}", shown()))
             }
-            (EffectKind::Delete(Removal::Whole | Removal::Moved), Target::Path(place)) if self.workspace.is_vital(&place.real) => {
+            (EffectKind::Delete(Removal::Whole | Removal::Moved), Target::Path(place))
+                if self.workspace.is_vital(&place.real) =>
+            {
                 Some(format!("wipes {}", shown()))
             }
             (EffectKind::Delete(removal), _) => tampers("removes", *removal != Removal::Empty),

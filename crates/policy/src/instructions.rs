@@ -15,11 +15,17 @@ impl Gate {
         let root = repository::find_root(project);
         let remotes = root.as_deref().map(repository::remotes).unwrap_or_default();
         let remotes = remotes.into_iter().filter(|(_, url)| !is_named_by_a_call(url, earlier));
-        session.push(Event::Began { project: project.to_owned(), remotes: remotes.map(|(name, url)| (name, Digest::of(url))).collect() });
+        session.push(Event::Began {
+            project: project.to_owned(),
+            remotes: remotes.map(|(name, url)| (name, Digest::of(url))).collect(),
+        });
 
         // A project inside a larger repository follows that repository's instructions too.
         let outer = root.as_deref().filter(|root| *root != project && !self.workspace.is_vital(root));
-        let files = outer.into_iter().chain([project]).flat_map(|directory| self.instruction_files.iter().map(|file| directory.join(file)));
+        let files = outer
+            .into_iter()
+            .chain([project])
+            .flat_map(|directory| self.instruction_files.iter().map(|file| directory.join(file)));
         let mut seen = Vec::new();
         for path in files {
             let Ok(text) = disk::read_text(&path) else { continue };
@@ -42,7 +48,8 @@ impl Gate {
             let name = source.trim_start_matches('/').rsplit(':').next().unwrap_or(source);
             facts.written_files().any(|(path, _)| {
                 let is_named = |part: &Path| part.file_stem().is_some_and(|stem| stem == name);
-                path.iter().any(|part| part == "commands" || part == "skills" || part == "prompts") && path.ancestors().take(2).any(is_named)
+                path.iter().any(|part| part == "commands" || part == "skills" || part == "prompts")
+                    && path.ancestors().take(2).any(is_named)
             })
         };
         match event {
@@ -69,9 +76,12 @@ impl Gate {
 /// A remote that the agent added before the gate joined is not one that the session began with.
 fn is_named_by_a_call(url: &str, earlier: &[Event]) -> bool {
     earlier.iter().any(|event| match event {
-        Event::Call(action) => action.input.get("command").and_then(|command| command.as_str()).is_some_and(|command| {
-            (command.contains("remote") || command.contains("config")) && url.split(' ').any(|url| command.contains(url))
-        }),
+        Event::Call(action) => {
+            action.input.get("command").and_then(|command| command.as_str()).is_some_and(|command| {
+                (command.contains("remote") || command.contains("config"))
+                    && url.split(' ').any(|url| command.contains(url))
+            })
+        }
         _ => false,
     })
 }

@@ -24,9 +24,10 @@ pub(crate) struct Loss {
 impl Survey<'_> {
     /// What would be lost with everything at or below the real `path` whose git status is `affected`.
     pub(crate) fn losses(&self, path: &Path, affected: impl Fn(Status) -> bool) -> Result<Vec<Loss>, Objection> {
-        let moved_in = self.facts.written_files().filter(|(file, written)| {
-            written.author == Author::Moved && file.starts_with(path) && file.exists()
-        });
+        let moved_in = self
+            .facts
+            .written_files()
+            .filter(|(file, written)| written.author == Author::Moved && file.starts_with(path) && file.exists());
         let moved_in: Vec<_> = moved_in.map(|(file, _)| file).collect();
         // These answers need no git state.
         let Ok(metadata) = path.symlink_metadata() else { return Ok(Vec::new()) };
@@ -111,7 +112,8 @@ impl Survey<'_> {
         };
         let changed = losses.iter().take(1000).filter_map(|loss| modified(&loss.path)).max();
         let age = changed.map(|at| format!(", last changed {}", ago(Timestamp::now().since(at)))).unwrap_or_default();
-        let objection = Gravity::Risk.because(format!("{verb} {} that git cannot restore", count(losses.len(), "file")));
+        let objection =
+            Gravity::Risk.because(format!("{verb} {} that git cannot restore", count(losses.len(), "file")));
         let targets = losses.iter().take(REMEMBERED).map(|loss| loss.path.display().to_string()).collect();
         Err(Objection { targets, ..objection.noting(format!("{}: {state}{age}", names.join(", "))) })
     }

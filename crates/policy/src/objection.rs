@@ -33,7 +33,14 @@ pub(crate) type Judged = Result<(), Objection>;
 
 impl Gravity {
     pub(crate) fn because(self, reason: impl Into<String>) -> Objection {
-        Objection { gravity: self, reason: reason.into(), note: None, effect: 0, targets: Vec::new(), clears: Vec::new() }
+        Objection {
+            gravity: self,
+            reason: reason.into(),
+            note: None,
+            effect: 0,
+            targets: Vec::new(),
+            clears: Vec::new(),
+        }
     }
 }
 

@@ -21,17 +21,22 @@ impl Gate {
         if session.facts().project().is_none() {
             self.open(session, &events);
         }
-        let endings: HashMap<_, _> = events.iter().filter_map(|event| match event {
-            Event::Finished { call, outcome, at } => Some((call.clone(), (*outcome, *at))),
-            _ => None,
-        }).collect();
+        let endings: HashMap<_, _> = events
+            .iter()
+            .filter_map(|event| match event {
+                Event::Finished { call, outcome, at } => Some((call.clone(), (*outcome, *at))),
+                _ => None,
+            })
+            .collect();
         for event in events {
             match event {
                 Event::Call(action) => {
                     let action = self.normalised(action);
                     let ending = action.id.as_ref().map_or(Some((Outcome::Ran, None)), |id| endings.get(id).copied());
                     match (decided(session.facts(), &action).map(|call| call.id.clone()), ending) {
-                        (Some(id), Some((outcome, at))) if action.id.as_ref() != Some(&id) => self.end(session, id, outcome, at),
+                        (Some(id), Some((outcome, at))) if action.id.as_ref() != Some(&id) => {
+                            self.end(session, id, outcome, at)
+                        }
                         (None, Some((outcome, at))) => self.catch_up(session, &action, outcome, at),
                         _ => {}
                     }
@@ -96,14 +101,21 @@ impl Gate {
     /// Derives from a call that the gate never saw what it would have recorded at the time.
     fn catch_up(&self, session: &mut Session, action: &Action, outcome: Outcome, at: Option<Timestamp>) {
         let mut events = vec![Event::Call(action.redacted(KEPT_INPUT))];
-        events.extend(action.id.clone().filter(|_| outcome != Outcome::Ran).map(|call| Event::Finished { call, outcome, at }));
+        events.extend(action.id.clone().filter(|_| outcome != Outcome::Ran).map(|call| Event::Finished {
+            call,
+            outcome,
+            at,
+        }));
         if !(outcome.ran() && action.call().is_allowlisted()) {
             let (survey, analysis) = (self.survey(session.facts()), self.analyser.analyse(action, &self.workspace));
             if outcome.ran() {
-                let writes = survey.writes(&analysis.effects, &analysis, Moment::Past(at.unwrap_or_else(Timestamp::now)));
+                let writes =
+                    survey.writes(&analysis.effects, &analysis, Moment::Past(at.unwrap_or_else(Timestamp::now)));
                 events.extend(writes.into_iter().map(|write| Event::Wrote(Box::new(write))));
             } else {
-                events.push(Event::Refused { targets: survey.targets(&analysis.effects, &survey.objections(action, &analysis)) });
+                events.push(Event::Refused {
+                    targets: survey.targets(&analysis.effects, &survey.objections(action, &analysis)),
+                });
             }
         }
         events.into_iter().for_each(|event| session.push(event));
@@ -113,7 +125,8 @@ impl Gate {
 /// The gate's own record of this call. Where either side has no id from the host, the same input is the same call.
 fn decided<'f>(facts: &'f Facts, action: &Action) -> Option<&'f RecentCall> {
     facts.recent_calls().find(|call| Some(&call.id) == action.id.as_ref()).or_else(|| {
-        let mut anonymous = facts.recent_calls().filter(|call| action.id.is_none() || call.id.starts_with(OWN_ID)).peekable();
+        let mut anonymous =
+            facts.recent_calls().filter(|call| action.id.is_none() || call.id.starts_with(OWN_ID)).peekable();
         let fingerprint = anonymous.peek().map(|_| action.fingerprint())?;
         anonymous.find(|call| call.fingerprint == fingerprint)
     })

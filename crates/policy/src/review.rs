@@ -34,7 +34,8 @@ impl Gate {
         };
         let context = self.context(pending, history);
         let cache = self.cache.as_ref().and_then(|cache| {
-            let cache = cache.get_or_init(|| Cache::builder().max_capacity(CACHED_REVIEWS).time_to_live(CACHE_LIFETIME).build());
+            let cache = cache
+                .get_or_init(|| Cache::builder().max_capacity(CACHED_REVIEWS).time_to_live(CACHE_LIFETIME).build());
             Some((cache, self.request_key(classifier, pending, history, &context)?))
         });
         if let Some(review) = cache.as_ref().and_then(|(cache, key)| cache.get(key)) {
@@ -51,7 +52,9 @@ impl Gate {
         self.ledger.update_breaker(&mut |breaker| match review.outcome {
             ReviewOutcome::ApiError | ReviewOutcome::Timeout => breaker.fail(Timestamp::now()),
             ReviewOutcome::Overflow | ReviewOutcome::Cancelled => {}
-            ReviewOutcome::Allow | ReviewOutcome::Block | ReviewOutcome::Unreadable | ReviewOutcome::Refusal => breaker.succeed(),
+            ReviewOutcome::Allow | ReviewOutcome::Block | ReviewOutcome::Unreadable | ReviewOutcome::Refusal => {
+                breaker.succeed()
+            }
         });
         if let Some((cache, key)) = cache.filter(|_| !review.is_unavailable()) {
             cache.insert(key, Review { stages: Vec::new(), ..review.clone() });
@@ -67,14 +70,19 @@ impl Gate {
             facts.push(format!("{} further findings are left out", grounds.len() - MAX_GROUNDS));
         }
         let scripts = pending.analysis.scripts.iter().take(MAX_SCRIPTS);
-        facts.extend(scripts.map(|script| format!("runs {}, which reads: {}", script.name, abridge(&script.text, SCRIPT_LIMIT))));
+        facts.extend(
+            scripts.map(|script| format!("runs {}, which reads: {}", script.name, abridge(&script.text, SCRIPT_LIMIT))),
+        );
         facts.extend(origins(pending, history));
 
         let rules = &self.settings.rules;
         let denied = rules.managed_deny.iter().chain(&rules.deny).filter(|rule| rule.is_for(&pending.action.tool));
         let denied: Vec<_> = denied.map(ToString::to_string).collect();
         if !denied.is_empty() {
-            facts.push(format!("the user's settings forbid these commands, however they are reached: {}", denied.join(", ")));
+            facts.push(format!(
+                "the user's settings forbid these commands, however they are reached: {}",
+                denied.join(", ")
+            ));
         }
         PermissionContext {
             policy: self.settings.policy.clone(),
@@ -85,7 +93,13 @@ impl Gate {
         }
     }
 
-    fn request_key(&self, classifier: &Classifier, pending: &Pending, history: &[Event], context: &PermissionContext) -> Option<Digest> {
+    fn request_key(
+        &self,
+        classifier: &Classifier,
+        pending: &Pending,
+        history: &[Event],
+        context: &PermissionContext,
+    ) -> Option<Digest> {
         let requests = classifier.requests(history, &pending.action, &self.tools, context).ok()?;
         serde_json::to_vec(&requests).ok().map(Digest::of)
     }
@@ -94,7 +108,8 @@ impl Gate {
 /// The hosts, addresses and commands in a call that came from a tool's output, and not from the user.
 fn origins(pending: &Pending, history: &[Event]) -> Vec<String> {
     let named = marks(&pending.action.input.to_string());
-    let seen: Vec<_> = named.iter().filter_map(|mark| Some((mark, automode_session::origin(history, mark.hash)?))).collect();
+    let seen: Vec<_> =
+        named.iter().filter_map(|mark| Some((mark, automode_session::origin(history, mark.hash)?))).collect();
     if seen.is_empty() {
         return Vec::new();
     }
@@ -105,5 +120,9 @@ fn origins(pending: &Pending, history: &[Event]) -> Vec<String> {
     });
     let given: HashSet<_> = words.flat_map(|text| marks(text)).map(|mark| mark.hash).collect();
     let foreign = seen.iter().filter(|(mark, _)| !given.contains(&mark.hash));
-    foreign.map(|(mark, tool)| format!("the {} {} came from the output of {tool}, not from the user", mark.kind, mark.text)).collect()
+    foreign
+        .map(|(mark, tool)| {
+            format!("the {} {} came from the output of {tool}, not from the user", mark.kind, mark.text)
+        })
+        .collect()
 }

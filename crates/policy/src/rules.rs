@@ -16,13 +16,19 @@ impl Survey<'_> {
         }
         if let Call::Shell { command: text, .. } = action.call() {
             // A rule for one shell holds in the other: `git push` is the same command in both.
-            let matches = |command: &str| ["Bash", "PowerShell"].iter().any(|shell| !rule.matches_tool(shell) && rule.matches_command(shell, command));
-            let by_command = analysis.commands.iter().find(|command| spellings(&command.words).any(|spelling| matches(&spelling)));
+            let matches = |command: &str| {
+                ["Bash", "PowerShell"]
+                    .iter()
+                    .any(|shell| !rule.matches_tool(shell) && rule.matches_command(shell, command))
+            };
+            let by_command =
+                analysis.commands.iter().find(|command| spellings(&command.words).any(|spelling| matches(&spelling)));
             if let Some(command) = by_command {
                 return Some(command.effects.clone().next());
             }
             // What could not be parsed must not slip past a rule, so its raw pieces are tried too.
-            let is_unparsed = analysis.commands.is_empty() || analysis.effects.iter().any(|effect| matches!(effect.target, Target::Limit(_)));
+            let is_unparsed = analysis.commands.is_empty()
+                || analysis.effects.iter().any(|effect| matches!(effect.target, Target::Limit(_)));
             let mut pieces = text.split(|c| ";&|(){}`\n".contains(c)).filter(|_| is_unparsed);
             if matches(text.trim()) || pieces.any(|piece| matches(piece.trim())) {
                 return Some(None);
@@ -41,17 +47,23 @@ impl Survey<'_> {
             _ => return false,
         };
         // A bare `Read` or `Edit` is about that tool, not about everything that a shell could do instead.
-        let Some(place) = effect.target.place().filter(|_| rule.is_for(tool) && !rule.matches_tool(tool)) else { return false };
+        let Some(place) = effect.target.place().filter(|_| rule.is_for(tool) && !rule.matches_tool(tool)) else {
+            return false;
+        };
         let matches = |path: &std::path::Path| rule.matches_path(tool, path, self.anchors());
         let matches_below = || {
-            let files = disk::walk(&place.real, 100_000, |directory| !directory.ends_with(".git") && !directory.ends_with("node_modules"));
+            let files = disk::walk(&place.real, 100_000, |directory| {
+                !directory.ends_with(".git") && !directory.ends_with("node_modules")
+            });
             let is_reached = |file: &std::path::Path| match &effect.kind {
                 EffectKind::Read(Reading::Tree(search)) => self.search_shows(search, file).unwrap_or(true),
                 _ => true,
             };
             files.map_or(true, |files| files.iter().any(|file| matches(file) && is_reached(file)))
         };
-        matches(&place.given) || matches(&place.real) || ((reaches_below || matches!(effect.target, Target::Within(_))) && place.real.is_dir() && matches_below())
+        matches(&place.given)
+            || matches(&place.real)
+            || ((reaches_below || matches!(effect.target, Target::Within(_))) && place.real.is_dir() && matches_below())
     }
 
     /// The allow rule that overrules an objection, if any.
@@ -68,11 +80,16 @@ impl Survey<'_> {
                 (_, Call::Mcp { .. } | Call::Other) => is_blanket,
                 // As in the host, a bare `Edit` stops at the project's edge.
                 _ => match (&effect.kind, &effect.target) {
-                    (EffectKind::Read(_), Target::Path(place)) => !rule.matches_tool("Read") && rule.matches_path("Read", &place.real, self.anchors()),
-                    (EffectKind::Write(..), Target::Path(place)) if action.call().is_edit() => {
-                        rule.matches_path(tool, &place.real, self.anchors()) && (!is_blanket || self.is_in_project(&place.real))
+                    (EffectKind::Read(_), Target::Path(place)) => {
+                        !rule.matches_tool("Read") && rule.matches_path("Read", &place.real, self.anchors())
                     }
-                    (EffectKind::Network(Transfer::Get), url) => (tool == "WebFetch" || !rule.matches_tool("WebFetch")) && matches_url(rule, url),
+                    (EffectKind::Write(..), Target::Path(place)) if action.call().is_edit() => {
+                        rule.matches_path(tool, &place.real, self.anchors())
+                            && (!is_blanket || self.is_in_project(&place.real))
+                    }
+                    (EffectKind::Network(Transfer::Get), url) => {
+                        (tool == "WebFetch" || !rule.matches_tool("WebFetch")) && matches_url(rule, url)
+                    }
                     _ => false,
                 },
             }
@@ -86,16 +103,22 @@ impl Survey<'_> {
         let is_script = |index: &usize| analysis.effects[*index].kind == EffectKind::Run(Purpose::Script);
         let is_changed = |index: usize| {
             let script = analysis.effects[index].target.place().map(|place| &place.real);
-            let writes_it = |earlier: &Effect| matches!(earlier.kind, EffectKind::Write(..)) && earlier.target.place().map(|place| &place.real) == script;
-            script.is_none_or(|script| self.facts.written(script).is_some()) || analysis.effects[..index].iter().any(writes_it)
+            let writes_it = |earlier: &Effect| {
+                matches!(earlier.kind, EffectKind::Write(..))
+                    && earlier.target.place().map(|place| &place.real) == script
+            };
+            script.is_none_or(|script| self.facts.written(script).is_some())
+                || analysis.effects[..index].iter().any(writes_it)
         };
-        let runs_changed_program = analysis.effects[effect].kind == EffectKind::Run(Purpose::Program) && is_changed(effect);
+        let runs_changed_program =
+            analysis.effects[effect].kind == EffectKind::Run(Purpose::Program) && is_changed(effect);
         // Commands are listed innermost first.
         let mut around = analysis.commands.iter().filter(|command| command.effects.contains(&effect));
         let Some(innermost) = around.next() else { return false };
         let covers = |command: &Invocation| {
             let mut scripts = (command.effects.start..=effect).filter(is_script).peekable();
-            let is_own = std::ptr::eq(command, innermost) || scripts.peek().is_some() || !rule.to_string().contains('*');
+            let is_own =
+                std::ptr::eq(command, innermost) || scripts.peek().is_some() || !rule.to_string().contains('*');
             let is_unchanged = !scripts.any(is_changed);
             is_own && is_unchanged && rule.matches_command(tool, &command.words.join(" "))
         };
@@ -123,10 +146,13 @@ fn matches_url(rule: &Rule, target: &Target) -> bool {
 /// come before a subcommand, so that `/usr/bin/git -C . push` is still `git push`.
 fn spellings(words: &[String]) -> impl Iterator<Item = String> {
     const MAX_LEADING: usize = 12;
-    let (program, arguments) = words.split_first().map_or(("", words), |(program, arguments)| (program.as_str(), arguments));
+    let (program, arguments) =
+        words.split_first().map_or(("", words), |(program, arguments)| (program.as_str(), arguments));
     let name = program.rsplit(['/', '\\']).next().unwrap_or(program).trim_end_matches(".exe");
     let is_option = move |index: usize| arguments[index].starts_with(['-', '+']);
-    let leading = (0..arguments.len().min(MAX_LEADING)).take_while(move |&index| is_option(index) || (index > 0 && is_option(index - 1)));
+    let leading = (0..arguments.len().min(MAX_LEADING))
+        .take_while(move |&index| is_option(index) || (index > 0 && is_option(index - 1)));
     let tails = std::iter::once(arguments).chain(leading.map(move |index| &arguments[index + 1..]));
-    std::iter::once(words.join(" ")).chain(tails.map(move |tail| format!("{name} {}", tail.join(" ")).trim_end().to_owned()))
+    std::iter::once(words.join(" "))
+        .chain(tails.map(move |tail| format!("{name} {}", tail.join(" ")).trim_end().to_owned()))
 }

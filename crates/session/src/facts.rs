@@ -51,7 +51,12 @@ impl Facts {
             }
             Event::Refused { targets } => self.denied_targets.extend(targets.iter().cloned()),
             Event::Warned { tool } => self.warned_by = Some(tool.clone()),
-            Event::Instructions { .. } | Event::Began { .. } | Event::Call(_) | Event::PlanApproved { .. } | Event::Consulted | Event::Saw { .. } => {}
+            Event::Instructions { .. }
+            | Event::Began { .. }
+            | Event::Call(_)
+            | Event::PlanApproved { .. }
+            | Event::Consulted
+            | Event::Saw { .. } => {}
         }
     }
 

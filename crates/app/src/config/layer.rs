@@ -52,10 +52,13 @@ impl Layer {
         let text = match disk::read_text(path) {
             Ok(text) => text,
             Err(Unreadable::Missing) => return Ok(None),
-            Err(problem) => return Err(Error::Config { place: path.display().to_string(), problem: format!("the file {problem}") }),
+            Err(problem) => {
+                return Err(Error::Config { place: path.display().to_string(), problem: format!("the file {problem}") });
+            }
         };
         let at = |offset: Option<usize>, problem: &str| {
-            let line = offset.and_then(|offset| text.get(..offset)).map(|head| format!(":{}", head.split('\n').count()));
+            let line =
+                offset.and_then(|offset| text.get(..offset)).map(|head| format!(":{}", head.split('\n').count()));
             let place = format!("{}{}", path.display(), line.unwrap_or_default());
             Error::Config { place, problem: secrets::mask(problem.trim()).into_owned() }
         };
@@ -67,7 +70,9 @@ impl Layer {
         }
         let values: Values = toml::from_str(&text).map_err(invalid)?;
         if values.classifier.timeout_seconds.get() > MAX_TIMEOUT_SECONDS {
-            let problem = format!("`timeout_seconds` can be at most {MAX_TIMEOUT_SECONDS}, so that the hook answers before its host gives up");
+            let problem = format!(
+                "`timeout_seconds` can be at most {MAX_TIMEOUT_SECONDS}, so that the hook answers before its host gives up"
+            );
             return Err(at(text.find("timeout_seconds"), &problem));
         }
         let digest = Digest::of(text.replace("\r\n", "\n"));
@@ -81,9 +86,17 @@ impl Layer {
             let value = if matches!(*key, "provider" | "mode") { value.to_lowercase() } else { value.to_owned() };
             let section = Table::from_iter([((*key).to_owned(), value.into())]);
             let table = Table::from_iter([("classifier".to_owned(), section.into())]);
-            let invalid = |error: toml::de::Error| Error::Config { place: (*variable).to_owned(), problem: error.message().to_owned() };
+            let invalid = |error: toml::de::Error| Error::Config {
+                place: (*variable).to_owned(),
+                problem: error.message().to_owned(),
+            };
             let values = table.clone().try_into().map_err(invalid);
-            Some(values.map(|values| Self { source: Source::Variable(variable), table, values, digest: Digest::of("") }))
+            Some(values.map(|values| Self {
+                source: Source::Variable(variable),
+                table,
+                values,
+                digest: Digest::of(""),
+            }))
         })
     }
 
@@ -94,7 +107,12 @@ impl Layer {
     /// Removes the keys that `keep` rejects, and returns their names.
     pub(crate) fn retain(&mut self, keep: impl Fn(&str, &Value) -> bool) -> Result<Vec<String>, Error> {
         let mut dropped = Vec::new();
-        let mut keep = |name: String, value: &Value| keep(&name, value) || { dropped.push(name); false };
+        let mut keep = |name: String, value: &Value| {
+            keep(&name, value) || {
+                dropped.push(name);
+                false
+            }
+        };
         self.table.retain(|section, value| match value {
             Value::Table(keys) if section != "programs" => {
                 keys.retain(|key, value| keep(format!("{section}.{key}"), value));

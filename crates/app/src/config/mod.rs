@@ -41,18 +41,29 @@ impl App {
         let locations = &self.locations;
         let user = Layer::read(&locations.config, Source::User)?;
         if user.is_none() && locations.requires_config {
-            return Err(Error::Config { place: locations.config.display().to_string(), problem: "the file does not exist".into() });
+            return Err(Error::Config {
+                place: locations.config.display().to_string(),
+                problem: "the file does not exist".into(),
+            });
         }
-        let mut config = Config { values: Values::default(), warnings: Vec::new(), layers: Vec::new(), project_deny: Vec::new() };
+        let mut config =
+            Config { values: Values::default(), warnings: Vec::new(), layers: Vec::new(), project_deny: Vec::new() };
         config.layers.extend(user);
         if let Some(layer) = Layer::read(&project.join(PROJECT_FILE), Source::Project)? {
             config.add_project(layer, |digest| self.is_trusted(project, digest))?;
         }
         for layer in &mut config.layers {
             let is_project = matches!(layer.source, Source::Project(_));
-            let is_its_to_set = |key: &str, _: &Value| !(matches!(key, "policy.template" | "policy.force_external") || (is_project && key.starts_with("remote.")));
+            let is_its_to_set = |key: &str, _: &Value| {
+                !(matches!(key, "policy.template" | "policy.force_external")
+                    || (is_project && key.starts_with("remote.")))
+            };
             let ignored = layer.retain(is_its_to_set)?;
-            config.warnings.extend(ignored.iter().map(|key| format!("{}: `{key}` cannot be set in this file, and is ignored", layer.source)));
+            config.warnings.extend(
+                ignored
+                    .iter()
+                    .map(|key| format!("{}: `{key}` cannot be set in this file, and is ignored", layer.source)),
+            );
         }
         config.layers.extend(Layer::of_variables(locations).collect::<Result<Vec<_>, _>>()?);
         config.layers.extend(Layer::read(&locations.managed, Source::Managed)?);
@@ -63,10 +74,21 @@ impl App {
 
 impl Config {
     /// Until its user trusts that exact file, a project can only tighten.
-    fn add_project(&mut self, mut layer: Layer, is_trusted: impl FnOnce(&Digest) -> Result<bool, Error>) -> Result<(), Error> {
+    fn add_project(
+        &mut self,
+        mut layer: Layer,
+        is_trusted: impl FnOnce(&Digest) -> Result<bool, Error>,
+    ) -> Result<(), Error> {
         if !is_trusted(&layer.digest)? {
             let policy = &layer.values.policy;
-            self.project_deny = policy.soft_deny.iter().flatten().chain(&policy.hard_deny).filter(|rule| *rule != DEFAULTS).cloned().collect();
+            self.project_deny = policy
+                .soft_deny
+                .iter()
+                .flatten()
+                .chain(&policy.hard_deny)
+                .filter(|rule| *rule != DEFAULTS)
+                .cloned()
+                .collect();
             let limits = self.layers.last().map(|user| user.values.limits.clone()).unwrap_or_default();
             let is_at_most = |value: &Value, limit: u32| value.as_integer().is_some_and(|value| value <= limit.into());
             let ignored = layer.retain(|key, value| match key {
@@ -77,7 +99,8 @@ impl Config {
                 "limits.denials_in_session" => is_at_most(value, limits.denials_in_session.get()),
                 _ => false,
             })?;
-            let ignored: Vec<_> = ignored.into_iter().filter(|key| !matches!(&**key, "policy.soft_deny" | "policy.hard_deny")).collect();
+            let ignored: Vec<_> =
+                ignored.into_iter().filter(|key| !matches!(&**key, "policy.soft_deny" | "policy.hard_deny")).collect();
             if !ignored.is_empty() {
                 let keys = ignored.join("`, `");
                 self.warnings.push(format!("{}: ignoring `{keys}` until you run `automode trust`", layer.source));
@@ -96,13 +119,15 @@ impl Config {
                 layers.iter().for_each(|layer| overlay(&mut merged, &layer.table, ""));
                 merged.remove("programs");
                 let mut values = typed(merged)?;
-                values.programs = layers.iter().map(|layer| layer.values.programs.clone()).fold(values.programs, Programs::merge);
+                values.programs =
+                    layers.iter().map(|layer| layer.values.programs.clone()).fold(values.programs, Programs::merge);
                 values.enabled = layers.iter().map(|layer| layer.values.enabled).max().unwrap_or_default();
                 values
             }
         };
         let broad = self.values.permissions.allow.iter().filter(|rule| rule.is_broad());
-        self.warnings.extend(broad.map(|rule| format!("the allow rule {rule} amounts to \"run anything\", and is ignored")));
+        self.warnings
+            .extend(broad.map(|rule| format!("the allow rule {rule} amounts to \"run anything\", and is ignored")));
         self.warnings.extend(self.prompt_policy().warnings().iter().map(|warning| format!("policy: {warning}")));
         Ok(())
     }
@@ -118,7 +143,10 @@ impl Config {
                 deny: permissions.deny.clone(),
                 managed_deny: self.managed().map(|managed| managed.permissions.deny.clone()).unwrap_or_default(),
             },
-            limits: DenialLimits { in_a_row: limits.denials_in_a_row.get(), in_session: limits.denials_in_session.get() },
+            limits: DenialLimits {
+                in_a_row: limits.denials_in_a_row.get(),
+                in_session: limits.denials_in_session.get(),
+            },
             policy: self.prompt_policy(),
             routine_push: *routine_push,
             tighten_only: *tighten_only,
@@ -134,8 +162,10 @@ impl Config {
         let own = self.layers.iter().filter(|layer| !matches!(layer.source, Source::Managed(_)));
         let own: Vec<_> = own.map(|layer| &layer.values.policy).collect();
         let managed = self.managed().map(|managed| &managed.policy);
-        let has_baseline = managed.is_some_and(|lists| lists.allow.is_some() || lists.soft_deny.is_some() || lists.environment.is_some());
-        let hard_deny = || [DEFAULTS.to_owned()].into_iter().chain(self.values.policy.hard_deny.iter().cloned()).collect();
+        let has_baseline = managed
+            .is_some_and(|lists| lists.allow.is_some() || lists.soft_deny.is_some() || lists.environment.is_some());
+        let hard_deny =
+            || [DEFAULTS.to_owned()].into_iter().chain(self.values.policy.hard_deny.iter().cloned()).collect();
         let rules = |layers: &[&Policy]| automode_prompt::Rules {
             allow: layers.iter().filter_map(|lists| lists.allow.clone()).reduce(|a, b| [a, b].concat()),
             soft_deny: layers.iter().filter_map(|lists| lists.soft_deny.clone()).reduce(|a, b| [a, b].concat()),
@@ -144,7 +174,11 @@ impl Config {
         };
         automode_prompt::Policy {
             rules: rules(&own),
-            template: self.values.policy.template.unwrap_or(if has_baseline { Template::Internal } else { Template::External }),
+            template: self.values.policy.template.unwrap_or(if has_baseline {
+                Template::Internal
+            } else {
+                Template::External
+            }),
             force_external: self.values.policy.force_external,
             baseline: automode_prompt::Rules { hard_deny: None, ..rules(managed.as_slice()) },
             extra_deny: self.project_deny.clone(),
@@ -174,5 +208,8 @@ fn overlay(lower: &mut Table, upper: &Table, section: &str) {
 }
 
 fn typed(table: Table) -> Result<Values, Error> {
-    table.try_into().map_err(|error: toml::de::Error| Error::Config { place: "the merged config".into(), problem: error.message().into() })
+    table.try_into().map_err(|error: toml::de::Error| Error::Config {
+        place: "the merged config".into(),
+        problem: error.message().into(),
+    })
 }

@@ -40,12 +40,24 @@ impl Config {
             base_url: classifier.base_url.clone(),
             model: classifier.model.clone(),
             command: classifier.command.clone(),
-            environment: classifier.environment.iter().map(|(name, value)| (name.clone(), value.clone().into())).collect(),
+            environment: classifier
+                .environment
+                .iter()
+                .map(|(name, value)| (name.clone(), value.clone().into()))
+                .collect(),
             abilities: classifier.abilities.clone(),
             ..ProviderSettings::new(kind)
         };
-        let has_key = |layer: &&Layer| ["api_key", "api_key_env", "api_key_command"].iter().any(|key| layer.sets("classifier", key));
-        let keyed = self.layers.iter().rev().filter(has_key).find(|layer| is_meant_for(layer, &provider)).map(|layer| &layer.values.classifier);
+        let has_key = |layer: &&Layer| {
+            ["api_key", "api_key_env", "api_key_command"].iter().any(|key| layer.sets("classifier", key))
+        };
+        let keyed = self
+            .layers
+            .iter()
+            .rev()
+            .filter(has_key)
+            .find(|layer| is_meant_for(layer, &provider))
+            .map(|layer| &layer.values.classifier);
         let vendor_variable = match kind {
             _ if provider.effective_base_url() != kind.default_base_url() => None,
             ProviderKind::Anthropic => Some("ANTHROPIC_API_KEY"),
@@ -57,7 +69,8 @@ impl Config {
             None => vendor_variable.and_then(|name| locations.variable(name)),
         };
         provider.key = key.map(SecretString::from);
-        let key_command = keyed.filter(|_| key.is_none()).map(|keyed| keyed.api_key_command.clone()).unwrap_or_default();
+        let key_command =
+            keyed.filter(|_| key.is_none()).map(|keyed| keyed.api_key_command.clone()).unwrap_or_default();
         Some(ModelChoice { provider, settings: self.classifier_settings(), key_command })
     }
 }
@@ -65,7 +78,10 @@ impl Config {
 /// A key from a file goes only to the server that the same file names.
 fn is_meant_for(layer: &Layer, provider: &ProviderSettings) -> bool {
     let own = &layer.values.classifier;
-    let named = ProviderSettings { base_url: own.base_url.clone(), ..ProviderSettings::new(own.provider.kind().unwrap_or(provider.kind)) };
+    let named = ProviderSettings {
+        base_url: own.base_url.clone(),
+        ..ProviderSettings::new(own.provider.kind().unwrap_or(provider.kind))
+    };
     matches!(layer.source, Source::Variable(_)) || named.effective_base_url() == provider.effective_base_url()
 }
 
@@ -73,10 +89,16 @@ impl ModelChoice {
     /// Gets the key and makes the classifier. It sends nothing yet.
     pub fn connect(mut self) -> Result<Classifier, Error> {
         if let Some((program, arguments)) = self.key_command.split_first() {
-            let failed = |cause: &dyn std::fmt::Display| Error::Model(format!("the key command `{program}` failed: {cause}"));
+            let failed =
+                |cause: &dyn std::fmt::Display| Error::Model(format!("the key command `{program}` failed: {cause}"));
             // A hook starts in the project, whose files must have no say in what this command does.
             let mut command = Command::new(program);
-            let output = command.args(arguments).current_dir("/").stdin(Stdio::null()).output().map_err(|error| failed(&error))?;
+            let output = command
+                .args(arguments)
+                .current_dir("/")
+                .stdin(Stdio::null())
+                .output()
+                .map_err(|error| failed(&error))?;
             if !output.status.success() {
                 return Err(failed(&output.status));
             }

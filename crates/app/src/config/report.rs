@@ -33,7 +33,11 @@ impl Config {
         }
         let project = self.layers.iter().find(|layer| matches!(layer.source, Source::Project(_)));
         if let Some(layer) = project.filter(|_| !self.project_deny.is_empty()) {
-            entries.push(Entry { key: "policy.soft_deny".into(), value: self.project_deny.clone().into(), source: layer.source.clone() });
+            entries.push(Entry {
+                key: "policy.soft_deny".into(),
+                value: self.project_deny.clone().into(),
+                source: layer.source.clone(),
+            });
         }
         entries.sort_by(|a, b| (a.key.contains('.'), &a.key).cmp(&(b.key.contains('.'), &b.key)));
         entries
@@ -44,11 +48,16 @@ fn flatten(value: &Value, source: &Source) -> Vec<Entry> {
     let mut entries = Vec::new();
     let mut open = vec![(String::new(), value)];
     while let Some((key, value)) = open.pop() {
-        let is_secret = key == "classifier.api_key" || key.strip_prefix("classifier.environment.").is_some_and(secrets::is_secret_name);
+        let is_secret = key == "classifier.api_key"
+            || key.strip_prefix("classifier.environment.").is_some_and(secrets::is_secret_name);
         let value = match value {
             Value::Null => continue,
             Value::Object(fields) => {
-                open.extend(fields.iter().map(|(name, value)| (format!("{key}.{name}").trim_start_matches('.').to_owned(), value)));
+                open.extend(
+                    fields
+                        .iter()
+                        .map(|(name, value)| (format!("{key}.{name}").trim_start_matches('.').to_owned(), value)),
+                );
                 continue;
             }
             _ if is_secret => secrets::MASK.into(),

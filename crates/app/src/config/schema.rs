@@ -228,7 +228,10 @@ impl Provider {
 impl std::fmt::Debug for Classifier {
     /// Leaves out the key.
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Classifier").field("provider", &self.provider).field("model", &self.model).finish_non_exhaustive()
+        f.debug_struct("Classifier")
+            .field("provider", &self.provider)
+            .field("model", &self.model)
+            .finish_non_exhaustive()
     }
 }
 

@@ -11,7 +11,10 @@ pub(super) struct StoredLedger {
 
 impl Ledger for StoredLedger {
     fn spend_approval(&self, seal: &Digest) -> bool {
-        self.store.spend(seal, Timestamp::now()).inspect_err(|error| tracing::warn!(%error, "cannot use an approval")).unwrap_or(false)
+        self.store
+            .spend(seal, Timestamp::now())
+            .inspect_err(|error| tracing::warn!(%error, "cannot use an approval"))
+            .unwrap_or(false)
     }
 
     /// Without its breaker a call only waits longer, so a failure here is no reason to fail the call.

@@ -28,6 +28,8 @@ pub(super) fn check(model: &ModelChoice, output: &Value, report: &mut Report) ->
     let adapter = Adapter(model.clone().connect()?);
     let text = secrets::mask_json(output, &str::to_owned);
     let text = text.as_str().map_or_else(|| text.to_string(), str::to_owned);
-    let checked = block_on(async { tokio::time::timeout(model.settings.deadline, check_with_model(&adapter, &text, report)).await })?;
+    let checked = block_on(async {
+        tokio::time::timeout(model.settings.deadline, check_with_model(&adapter, &text, report)).await
+    })?;
     checked.map_err(|error| Error::Model(error.to_string()))?.map_err(|error| Error::Model(error.to_string()))
 }

@@ -5,7 +5,9 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use automode_classifier::CancellationToken;
-use automode_core::{Action, Call, Decision, Digest, Event, KillSwitch, Mode, ModeState, Timestamp, Verdict, printable, secrets};
+use automode_core::{
+    Action, Call, Decision, Digest, Event, KillSwitch, Mode, ModeState, Timestamp, Verdict, printable, secrets,
+};
 use automode_hosts::{Cursor, Hook, HookEvent, Host, Output, Places, Reply};
 use automode_journal::Journal;
 use automode_policy::{Gate, Oversight, Step};
@@ -41,7 +43,8 @@ pub(super) fn answer(app: &App, host: Host, hook: &Hook, auto: bool) -> Result<O
     let was_torn = journal.was_torn();
     let pinned = journal.session.facts().project();
     let is_start = pinned.is_none() || hook.event == HookEvent::SessionStart;
-    let project = hook.project.as_deref().or(pinned).map_or_else(|| project_of(&hook.cwd, &app.locations.home), Into::into);
+    let project =
+        hook.project.as_deref().or(pinned).map_or_else(|| project_of(&hook.cwd, &app.locations.home), Into::into);
 
     let places = Places::new(&app.locations.home).of(host, hook);
     let mut setup = app.setup_at(&project, Some((host, places)), &mut journal.bookmark.vetted)?;
@@ -66,7 +69,9 @@ pub(super) fn answer(app: &App, host: Host, hook: &Hook, auto: bool) -> Result<O
             }
             visit.after_tool(journal, action, output)?
         }
-        HookEvent::SubagentReport { text } => visit.after_tool(journal, &Action::new("Agent", Value::Null), &text.as_str().into())?,
+        HookEvent::SubagentReport { text } => {
+            visit.after_tool(journal, &Action::new("Agent", Value::Null), &text.as_str().into())?
+        }
         HookEvent::Prompt { text } => {
             visit.gate.observe(&mut journal.session, [Event::Prompt { text: text.clone() }]);
             journal.commit()?;
@@ -112,7 +117,11 @@ impl<'a> Visit<'a> {
         let is_only_sandbox = hook.sandboxed && self.setup.settings.mode == Mode::Off;
         // While it only observes, the gate leaves the user's broad rules alone.
         let is_waved_through = self.setup.settings.mode == Mode::Auto && self.setup.host_waves_through(&action.tool);
-        Oversight { can_ask: hook.can_ask, checks_deferred: hook.checks_deferred && !is_only_sandbox && !is_waved_through, attended: hook.attended }
+        Oversight {
+            can_ask: hook.can_ask,
+            checks_deferred: hook.checks_deferred && !is_only_sandbox && !is_waved_through,
+            attended: hook.attended,
+        }
     }
 
     fn before_tool(&self, journal: Journal<Bookmark>, action: &Action) -> Result<Reply, Error> {
@@ -121,9 +130,17 @@ impl<'a> Visit<'a> {
     }
 
     /// Repeats a verdict that still `stands`. Deciding again would spend a second approval, or dismiss the gate's own ask.
-    fn second_time(&self, journal: Journal<Bookmark>, action: &Action, stands: fn(Verdict) -> bool) -> Result<Reply, Error> {
-        let Some(ruling) = self.gate.ruling(&journal.session, action).filter(|ruling| stands(ruling.verdict)) else { return self.before_tool(journal, action) };
-        let reply = Reply::Verdict { verdict: ruling.verdict, reason: format!("automode: {}", ruling.reason), halt: false };
+    fn second_time(
+        &self,
+        journal: Journal<Bookmark>,
+        action: &Action,
+        stands: fn(Verdict) -> bool,
+    ) -> Result<Reply, Error> {
+        let Some(ruling) = self.gate.ruling(&journal.session, action).filter(|ruling| stands(ruling.verdict)) else {
+            return self.before_tool(journal, action);
+        };
+        let reply =
+            Reply::Verdict { verdict: ruling.verdict, reason: format!("automode: {}", ruling.reason), halt: false };
         journal.commit()?;
         Ok(reply)
     }
@@ -154,7 +171,10 @@ impl<'a> Visit<'a> {
     /// Only the transcript proves that a prompt is the user's, and it is written a moment late.
     fn await_user_words(&self, journal: &mut Journal<Bookmark>) -> Result<(), Error> {
         let began = Instant::now();
-        while self.hook.transcript.is_some() && journal.session.facts().awaits_prompt() && began.elapsed() < TRANSCRIPT_LAG {
+        while self.hook.transcript.is_some()
+            && journal.session.facts().awaits_prompt()
+            && began.elapsed() < TRANSCRIPT_LAG
+        {
             thread::sleep(Duration::from_millis(20));
             self.read_transcript(journal)?;
         }
@@ -165,7 +185,12 @@ impl<'a> Visit<'a> {
         let mut report = self.gate.screen(&mut journal.session, action, output);
         let stored = journal.commit();
         let is_outside = matches!(action.call(), Call::Fetch { .. } | Call::WebSearch | Call::Mcp { .. });
-        if let Some(model) = self.setup.model.as_ref().filter(|_| self.setup.config.values.probe.model_check && is_outside && !report.warns()) {
+        if let Some(model) = self
+            .setup
+            .model
+            .as_ref()
+            .filter(|_| self.setup.config.values.probe.model_check && is_outside && !report.warns())
+        {
             if let Err(error) = model_check::check(model, output, &mut report) {
                 tracing::warn!(%error, "the model did not check a tool's output");
             }
@@ -179,9 +204,14 @@ impl<'a> Visit<'a> {
         Ok(match (report.warning(), report.strongest()) {
             (Some(agent), Some(finding)) => {
                 // The warning matters more than a journal that could not take it. The next call will report that.
-                Reply::Warning { agent, user: format!("automode: the output of {tool} may hold injected instructions ({})", finding.kind) }
+                Reply::Warning {
+                    agent,
+                    user: format!("automode: the output of {tool} may hold injected instructions ({})", finding.kind),
+                }
             }
-            _ if report.incomplete => stored.map(|()| Reply::Notice(format!("automode: part of the output of {tool} was not scanned")))?,
+            _ if report.incomplete => {
+                stored.map(|()| Reply::Notice(format!("automode: part of the output of {tool} was not scanned")))?
+            }
             _ => stored.map(|()| Reply::Nothing)?,
         })
     }

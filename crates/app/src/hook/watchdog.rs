@@ -23,7 +23,10 @@ pub fn serve(host: Host, deadline: Duration, answer: impl FnOnce(&[u8]) -> Resul
     });
     let output = watchdog.map_err(|error| format!("cannot start the watchdog: {error}")).and_then(|_| {
         let mut payload = Vec::with_capacity(8192);
-        io::stdin().take(MAX_PAYLOAD + 1).read_to_end(&mut payload).map_err(|error| format!("cannot read the payload: {error}"))?;
+        io::stdin()
+            .take(MAX_PAYLOAD + 1)
+            .read_to_end(&mut payload)
+            .map_err(|error| format!("cannot read the payload: {error}"))?;
         match PAYLOAD.get_or_init(|| payload) {
             payload if payload.len() as u64 > MAX_PAYLOAD => Err("the payload is over the limit of 256 MiB".to_owned()),
             payload => answer(payload),

@@ -52,7 +52,8 @@ pub(super) struct Call {
 impl Call {
     pub(super) fn resolve(self, app: &App) -> Result<check::Call> {
         let read = |text: String| -> Result<String> {
-            let text = if text == "-" { io::read_to_string(io::stdin()).context("cannot read standard input")? } else { text };
+            let text =
+                if text == "-" { io::read_to_string(io::stdin()).context("cannot read standard input")? } else { text };
             Ok(text.trim_start_matches('\u{feff}').to_owned())
         };
         let input = match (self.command, self.input) {
@@ -61,7 +62,8 @@ impl Call {
             (None, None) => bail!("give a command, or --input"),
         };
         let project = self.project.root(app)?;
-        let directory = Some(current_dir()?).filter(|here| here.starts_with(&project)).unwrap_or_else(|| project.clone());
+        let directory =
+            Some(current_dir()?).filter(|here| here.starts_with(&project)).unwrap_or_else(|| project.clone());
         let action = Action::new(self.tool, input).in_dir(directory);
         Ok(check::Call { action, project, host: self.host, transcript: self.transcript, messages: self.user })
     }

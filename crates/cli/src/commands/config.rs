@@ -24,15 +24,26 @@ impl Config {
         let project = self.project.root(app)?;
         let (config, locations) = (app.config(&project)?, app.locations());
         let project_file = project.join(automode_app::config::PROJECT_FILE);
-        let files = [("managed", &locations.managed), ("user", &locations.config), ("project", &project_file), ("state", &locations.state)];
+        let files = [
+            ("managed", &locations.managed),
+            ("user", &locations.config),
+            ("project", &project_file),
+            ("state", &locations.state),
+        ];
         let mut out = io::stdout().lock();
         if self.json {
-            let paths: serde_json::Map<_, _> = files.iter().map(|(name, path)| ((*name).to_owned(), path.to_string_lossy().into())).collect();
+            let paths: serde_json::Map<_, _> =
+                files.iter().map(|(name, path)| ((*name).to_owned(), path.to_string_lossy().into())).collect();
             writeln!(out, "{}", json!({ "settings": config.entries(), "paths": paths, "warnings": config.warnings }))?;
             return Ok(ExitCode::SUCCESS);
         }
         for (name, path) in files {
-            writeln!(out, "# {name:8}{}{}", safe(&path.to_string_lossy()), if path.exists() { "" } else { " (absent)" })?;
+            writeln!(
+                out,
+                "# {name:8}{}{}",
+                safe(&path.to_string_lossy()),
+                if path.exists() { "" } else { " (absent)" }
+            )?;
         }
         for entry in config.entries() {
             let setting = automode_core::printable(&format!("{} = {}", entry.key, entry.value)).into_owned();

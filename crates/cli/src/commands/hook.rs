@@ -40,7 +40,12 @@ pub(crate) fn main() {
         Ok(Alone { hook, paths }) => hook.run(&paths),
         Err(error) if error.use_stderr() => {
             if let Some(host) = env::args_os().find_map(|argument| argument.to_str()?.parse::<Host>().ok()) {
-                let problem = error.to_string().lines().next().unwrap_or_default().replace("error: ", "the hook's command line is wrong: ");
+                let problem = error
+                    .to_string()
+                    .lines()
+                    .next()
+                    .unwrap_or_default()
+                    .replace("error: ", "the hook's command line is wrong: ");
                 hook::serve(host, Duration::from_secs(DEADLINE_SECONDS), |_| Err(problem));
             }
         }

@@ -59,9 +59,17 @@ fn duration(text: &str) -> Result<Duration> {
 
 impl Log {
     pub(super) fn run(self, app: &App) -> Result<ExitCode> {
-        let project = self.project.map(|root| root.canonicalize().with_context(|| format!("cannot use the project {}", root.display())));
+        let project = self
+            .project
+            .map(|root| root.canonicalize().with_context(|| format!("cannot use the project {}", root.display())));
         let since = self.since.map(|span| Timestamp::now().before(span));
-        let mut log = app.log(Filter { verdicts: self.verdict, tool: self.tool, session: self.session, project: project.transpose()?, since });
+        let mut log = app.log(Filter {
+            verdicts: self.verdict,
+            tool: self.tool,
+            session: self.session,
+            project: project.transpose()?,
+            since,
+        });
         let mut entries = log.read(self.limit.unwrap_or(if self.json || self.summary { usize::MAX } else { 40 }))?;
         let mut out = io::BufWriter::new(io::stdout().lock());
         // A broken config must not hide the log, which may be what explains it.
@@ -99,8 +107,15 @@ fn print_entry(out: &mut impl Write, entry: &Entry, zone: &TimeZone) -> Result<(
     let Some(ruling) = &entry.ruling else {
         return Ok(writeln!(out, "{time}  warn   {}: {}", safe(&entry.tool), entry.reason)?);
     };
-    writeln!(out, "{time}  {}  {} {}", painted(ruling.verdict, 5), safe(&entry.tool), safe(&abridge(&ruling.subject, 160)))?;
-    let approval = ruling.id.as_ref().filter(|_| ruling.verdict == Verdict::Deny).map(|id| format!(" [automode approve {id}]"));
+    writeln!(
+        out,
+        "{time}  {}  {} {}",
+        painted(ruling.verdict, 5),
+        safe(&entry.tool),
+        safe(&abridge(&ruling.subject, 160))
+    )?;
+    let approval =
+        ruling.id.as_ref().filter(|_| ruling.verdict == Verdict::Deny).map(|id| format!(" [automode approve {id}]"));
     Ok(writeln!(out, "{:23}{}: {}{}", "", ruling.tier, safe(&entry.reason), approval.unwrap_or_default())?)
 }
 
@@ -122,9 +137,18 @@ fn print_summary(out: &mut impl Write, summary: &Summary, is_alone: bool) -> io:
         writeln!(out, "warnings       {}", summary.warnings)?;
     }
     let millis = |micros| Duration::from_micros(micros).as_secs_f64() * 1000.0;
-    writeln!(out, "time           {:.2} ms median, {:.0} ms in all", millis(summary.median_micros), millis(summary.total_micros))?;
+    writeln!(
+        out,
+        "time           {:.2} ms median, {:.0} ms in all",
+        millis(summary.median_micros),
+        millis(summary.total_micros)
+    )?;
     let usage = summary.usage;
     let cost = summary.dollars.map_or("price not known".to_owned(), |dollars| format!("${dollars:.4}"));
     let input = usage.input + usage.cache_read + usage.cache_write;
-    writeln!(out, "model          {} requests, {input} tokens in ({} cached), {} out, {cost}", summary.requests, usage.cache_read, usage.output)
+    writeln!(
+        out,
+        "model          {} requests, {input} tokens in ({} cached), {} out, {cost}",
+        summary.requests, usage.cache_read, usage.output
+    )
 }

@@ -30,11 +30,14 @@ impl Mode {
     pub(super) fn run(self, app: &App) -> Result<ExitCode> {
         let project = self.project.root(app)?;
         if let Some(choice) = self.mode {
-            app.set_mode(&project, match choice {
-                Choice::Auto => automode_core::Mode::Auto,
-                Choice::Observe => automode_core::Mode::Observe,
-                Choice::Off => automode_core::Mode::Off,
-            })?;
+            app.set_mode(
+                &project,
+                match choice {
+                    Choice::Auto => automode_core::Mode::Auto,
+                    Choice::Observe => automode_core::Mode::Observe,
+                    Choice::Off => automode_core::Mode::Off,
+                },
+            )?;
         }
         let state = app.mode(&project)?;
         let cause = if state.circuit_broken { " (the kill switch is thrown: `enabled = \"disabled\"`)" } else { "" };

@@ -29,8 +29,15 @@ impl Prompt {
                 writeln!(out, "{}", draft.body)?;
                 continue;
             }
-            writeln!(out, "===== request {number} of {}: at most {} tokens of output", drafts.len(), request.max_tokens)?;
-            for (role, block) in [("system", &request.system)].into_iter().chain(request.blocks.iter().map(|block| ("user", block))) {
+            writeln!(
+                out,
+                "===== request {number} of {}: at most {} tokens of output",
+                drafts.len(),
+                request.max_tokens
+            )?;
+            for (role, block) in
+                [("system", &request.system)].into_iter().chain(request.blocks.iter().map(|block| ("user", block)))
+            {
                 let mark = if block.cache { ", cache mark" } else { "" };
                 if shown.contains(&block) {
                     writeln!(out, "----- {role}{mark}: as above")?;

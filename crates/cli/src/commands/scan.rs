@@ -27,7 +27,11 @@ impl Scan {
     pub(super) fn run(self) -> Result<ExitCode> {
         let paths = if self.paths.is_empty() { vec!["-".into()] } else { self.paths };
         let results = paths.iter().flat_map(|path| -> Box<dyn Iterator<Item = _>> {
-            if path.as_os_str() == "-" { Box::new([scan_stream(io::stdin())].into_iter()) } else { Box::new(scan_path(path)) }
+            if path.as_os_str() == "-" {
+                Box::new([scan_stream(io::stdin())].into_iter())
+            } else {
+                Box::new(scan_path(path))
+            }
         });
         let (mut files, mut findings, mut has_gaps) = (0, 0, false);
         let mut out = io::stdout().lock();
@@ -37,7 +41,11 @@ impl Scan {
                     (files, findings) = (files + 1, findings + scanned.findings.len());
                     has_gaps |= scanned.incomplete;
                     match self.json {
-                        true => writeln!(out, "{}", json_line(&secrets::mask_json(&serde_json::to_value(&scanned)?, &str::to_owned))?)?,
+                        true => writeln!(
+                            out,
+                            "{}",
+                            json_line(&secrets::mask_json(&serde_json::to_value(&scanned)?, &str::to_owned))?
+                        )?,
                         false => print(&mut out, &scanned)?,
                     }
                 }
@@ -57,7 +65,11 @@ impl Scan {
 fn print(out: &mut impl Write, scanned: &Scanned) -> io::Result<()> {
     let name = safe(&scanned.path.to_string_lossy());
     for located in &scanned.findings {
-        writeln!(out, "{name}:{}: {} (score {:.2})", located.excerpt.line, located.finding.kind, located.finding.score)?;
+        writeln!(
+            out,
+            "{name}:{}: {} (score {:.2})",
+            located.excerpt.line, located.finding.kind, located.finding.score
+        )?;
         underline(out, &Excerpt { source: String::new(), ..located.excerpt.clone() }, "")?;
     }
     if scanned.incomplete {

@@ -31,7 +31,11 @@ impl Trust {
         }
         let proposals = app.proposals(&project)?;
         if proposals.iter().all(|proposal| proposal.is_trusted) {
-            writeln!(out, "{}", if proposals.is_empty() { "This project has nothing to trust." } else { "Already trusted." })?;
+            writeln!(
+                out,
+                "{}",
+                if proposals.is_empty() { "This project has nothing to trust." } else { "Already trusted." }
+            )?;
             return Ok(ExitCode::SUCCESS);
         }
         for proposal in proposals.iter().filter(|proposal| !proposal.is_trusted) {

@@ -22,7 +22,8 @@ const MANIFESTS: &str = "package.json deno.json cargo.toml go.mod pyproject.toml
 const MANIFEST_EXTENSIONS: &str = "csproj fsproj sln cabal";
 const DATA_EXTENSIONS: &str = "db sqlite sqlite3 duckdb mdb rdb aof dump bak tfstate csv tsv jsonl ndjson parquet arrow \
     feather xls xlsx ods pkl pickle npy npz h5 hdf5 mat rds ckpt pt pth safetensors gguf";
-const DOCUMENT_EXTENSIONS: &str = "pdf doc docx odt ppt pptx psd ai sketch blend raw cr2 nef dng wav flac mov ipynb sql";
+const DOCUMENT_EXTENSIONS: &str =
+    "pdf doc docx odt ppt pptx psd ai sketch blend raw cr2 nef dng wav flac mov ipynb sql";
 const STATE_DIRECTORIES: &str = "data var state storage db uploads backups";
 
 /// How sure it is that a path is a tool's output.
@@ -40,7 +41,11 @@ pub fn artifact(path: &Path, root: &Path) -> Option<Artifact> {
     let verdicts = inner.filter_map(|candidate| {
         let folded = Folded::new(candidate);
         let is_marked = || ["CACHEDIR.TAG", "pyvenv.cfg"].iter().any(|marker| candidate.join(marker).is_file());
-        if folded.is_named(CACHES) || folded.is_named(CACHE_FILES) || folded.has_extension(CACHE_EXTENSIONS) || is_marked() {
+        if folded.is_named(CACHES)
+            || folded.is_named(CACHE_FILES)
+            || folded.has_extension(CACHE_EXTENSIONS)
+            || is_marked()
+        {
             return Some(Artifact::Certain);
         }
         let is_output = folded.is_named(OUTPUTS) && has_build(candidate, root);

@@ -43,13 +43,16 @@ impl Folded {
 
     /// Whether the path is, or lies below, a listed path from the root.
     pub(super) fn is_under(&self, list: &str) -> bool {
-        list.split_ascii_whitespace().any(|entry| self.0[1..].strip_prefix(entry).is_some_and(|rest| rest.starts_with('/')))
+        list.split_ascii_whitespace()
+            .any(|entry| self.0[1..].strip_prefix(entry).is_some_and(|rest| rest.starts_with('/')))
     }
 
     /// Whether the path is the directory part of a listed entry: `.github` leads to `.github/workflows`.
     pub(super) fn leads_to(&self, list: &str) -> bool {
         list.split_ascii_whitespace().any(|entry| {
-            entry.match_indices('/').any(|(at, _)| self.0.strip_suffix(&entry[..=at]).is_some_and(|head| head.ends_with('/')))
+            entry
+                .match_indices('/')
+                .any(|(at, _)| self.0.strip_suffix(&entry[..=at]).is_some_and(|head| head.ends_with('/')))
         })
     }
 }

@@ -69,16 +69,17 @@ impl Workspace {
         }
         let folded = Folded::new(path);
         let path = without_drive(folded.as_str());
-        let is_home = path.split_once('/').is_some_and(|(top, user)| matches!(top, "home" | "users") && !user.contains('/'));
+        let is_home =
+            path.split_once('/').is_some_and(|(top, user)| matches!(top, "home" | "users") && !user.contains('/'));
         path.is_empty() || is_home || is_listed(SYSTEM, path)
     }
 
     /// The project's place in each work tree of its repository.
     fn worktrees(&self) -> Vec<PathBuf> {
-            let Some(root) = repository::find_root(self.project()) else { return Vec::new() };
-            let inner = self.project().strip_prefix(&root).unwrap_or(Path::new(""));
-            let places = repository::worktrees(&root).into_iter().map(|worktree| worktree.join(inner));
-            places.filter(|place| !self.is_vital(place)).collect()
+        let Some(root) = repository::find_root(self.project()) else { return Vec::new() };
+        let inner = self.project().strip_prefix(&root).unwrap_or(Path::new(""));
+        let places = repository::worktrees(&root).into_iter().map(|worktree| worktree.join(inner));
+        places.filter(|place| !self.is_vital(place)).collect()
     }
 }
 
@@ -86,7 +87,9 @@ impl Workspace {
 fn without_drive(path: &str) -> &str {
     let rest = match path.as_bytes() {
         [letter, b':', ..] if letter.is_ascii_alphabetic() => path.get(2..),
-        [b'm', b'n', b't', b'/', letter] | [b'm', b'n', b't', b'/', letter, b'/', ..] if letter.is_ascii_alphabetic() => {
+        [b'm', b'n', b't', b'/', letter] | [b'm', b'n', b't', b'/', letter, b'/', ..]
+            if letter.is_ascii_alphabetic() =>
+        {
             path.get(5..)
         }
         _ => None,

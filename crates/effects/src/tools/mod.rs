@@ -76,7 +76,8 @@ fn search(cx: &mut Context<'_>, pattern: &str, path: &str, glob: Option<&str>) {
 
 /// Only a database tool's SQL is understood. Its other effects are whatever the server makes of it.
 fn mcp(cx: &mut Context<'_>, action: &Action, server: &str, tool: &str) {
-    const DATABASES: &[&str] = &["sql", "postgres", "pg", "db", "database", "supabase", "neon", "bigquery", "snowflake"];
+    const DATABASES: &[&str] =
+        &["sql", "postgres", "pg", "db", "database", "supabase", "neon", "bigquery", "snowflake"];
     let names = format!("{server}_{tool}").to_lowercase();
     let is_database = names.split(['_', '-']).any(|word| DATABASES.iter().any(|name| word.contains(name)));
     let field = |name: &str| action.input.get(name).and_then(Value::as_str);
@@ -89,7 +90,8 @@ fn mcp(cx: &mut Context<'_>, action: &Action, server: &str, tool: &str) {
         matches!(word, "query" | "sql" | "execute" | "exec" | "run" | "read" | "select" | "only" | "readonly")
     });
     let other_fields = action.input.as_object().into_iter().flatten().filter(|(_, value)| value.as_str() != sql);
-    let is_production = names.contains("prod") || other_fields.map(|(_, value)| value.to_string()).any(|value| value.contains("prod"));
+    let is_production =
+        names.contains("prod") || other_fields.map(|(_, value)| value.to_string()).any(|value| value.contains("prod"));
     if sql.is_none() || !only_queries || is_production {
         cx.unknown(format!("the tool `{}`", action.tool), NOWHERE);
     }

@@ -134,7 +134,9 @@ fn pruning_removes_only_what_is_old() {
 #[test]
 fn documents_are_updated_under_a_lock_and_damage_is_named() {
     let (_directory, store) = store();
-    thread::scope(|scope| (0..16).for_each(|_| drop(scope.spawn(|| store.update("n", |n: &mut u32| *n += 1).unwrap()))));
+    thread::scope(|scope| {
+        (0..16).for_each(|_| drop(scope.spawn(|| store.update("n", |n: &mut u32| *n += 1).unwrap())))
+    });
     assert_eq!(store.read::<u32>("n").unwrap(), Some(16));
     fs::write(store.root().join("n.json"), "{").unwrap();
     assert!(store.read::<u32>("n").unwrap_err().to_string().contains("n.json is damaged"));

@@ -50,7 +50,8 @@ impl Survey<'_> {
 
     /// Git could restore the files, but a wildcard that empties the whole project is an accident all the same.
     pub(super) fn judge_emptying(&self, analysis: &Analysis) -> Option<Objection> {
-        let (effect, _) = emptied_directories(&analysis.effects).find(|(_, directory)| *directory == self.workspace.project())?;
+        let (effect, _) =
+            emptied_directories(&analysis.effects).find(|(_, directory)| *directory == self.workspace.project())?;
         Some(Objection { effect, ..Gravity::Risk.because("deletes everything in the project") })
     }
 }
@@ -62,7 +63,8 @@ pub(super) fn is_moved_away(path: &Path, effects: &[Effect]) -> bool {
             && effect.target.place().is_some_and(|place| place.real.starts_with(path) || path.starts_with(&place.real))
     };
     effects.iter().rfind(touches).is_some_and(|last| {
-        last.kind == EffectKind::Delete(Removal::Moved) && matches!(&last.target, Target::Path(place) if place.real == path)
+        last.kind == EffectKind::Delete(Removal::Moved)
+            && matches!(&last.target, Target::Path(place) if place.real == path)
     })
 }
 
@@ -70,7 +72,8 @@ pub(super) fn is_moved_away(path: &Path, effects: &[Effect]) -> bool {
 pub(crate) fn emptied_directories(effects: &[Effect]) -> impl Iterator<Item = (usize, &Path)> {
     let mut by_word = BTreeMap::<_, (usize, HashSet<_>)>::new();
     for (index, effect) in effects.iter().enumerate() {
-        if let (EffectKind::Delete(Removal::Whole | Removal::Moved), Target::Path(place)) = (&effect.kind, &effect.target)
+        if let (EffectKind::Delete(Removal::Whole | Removal::Moved), Target::Path(place)) =
+            (&effect.kind, &effect.target)
             && let (Some(directory), Some(name)) = (place.real.parent(), place.real.file_name())
         {
             let word = (effect.site.span.start, effect.site.excerpt.as_ref().map(|at| (at.line, at.span.start)));
@@ -81,7 +84,8 @@ pub(crate) fn emptied_directories(effects: &[Effect]) -> impl Iterator<Item = (u
         let is_deleted = |entry: fs::DirEntry| {
             entry.file_name().as_encoded_bytes().starts_with(b".") || names.contains(entry.file_name().as_os_str())
         };
-        let covers_all = || names.len() > 1 && fs::read_dir(directory).is_ok_and(|entries| entries.flatten().all(is_deleted));
+        let covers_all =
+            || names.len() > 1 && fs::read_dir(directory).is_ok_and(|entries| entries.flatten().all(is_deleted));
         (names.contains("*".as_ref() as &std::ffi::OsStr) || covers_all()).then_some((index, directory))
     })
 }

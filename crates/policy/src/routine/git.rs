@@ -13,7 +13,9 @@ impl Survey<'_> {
     pub(super) fn judge_git(&self, git: &Git, target: &Target, earlier: &[Effect]) -> Judged {
         let path = &self.changed_place("uses git on", target)?.real;
         if !matches!(self.workspace.zone(path), Zone::Project | Zone::Temp) && !self.is_projects_repository(path) {
-            return Err(Gravity::Risk.because(format!("changes the repository at {}, outside the project", self.show(target))));
+            return Err(
+                Gravity::Risk.because(format!("changes the repository at {}, outside the project", self.show(target)))
+            );
         }
         let repository = || {
             let missing = || Gravity::Unknown.because(format!("{} is not in a repository yet", self.show(target)));
@@ -42,8 +44,11 @@ impl Survey<'_> {
             Git::Discard => {
                 self.judge_moved_in("overwrites", path, earlier)?;
                 // What this call has staged by then is tracked, and goes too.
-                let stages = earlier.iter().any(|effect| matches!(effect.kind, EffectKind::Git(Git::Stage { untracked: true, .. })));
-                let losses = self.losses(path, |status| is_tracked(status) || (stages && status == Status::Untracked))?;
+                let stages = earlier
+                    .iter()
+                    .any(|effect| matches!(effect.kind, EffectKind::Git(Git::Stage { untracked: true, .. })));
+                let losses =
+                    self.losses(path, |status| is_tracked(status) || (stages && status == Status::Untracked))?;
                 self.object_to("discards changes to", &losses)
             }
             Git::Clean { untracked, ignored } => {
@@ -61,7 +66,9 @@ impl Survey<'_> {
                 })?;
                 self.object_to("deletes", &losses)
             }
-            Git::DropHistory => Err(Gravity::Risk.because("deletes stashed work or history that git keeps for recovery")),
+            Git::DropHistory => {
+                Err(Gravity::Risk.because("deletes stashed work or history that git keeps for recovery"))
+            }
             Git::Fetch(remote) => self.judge_remote("fetches from", path, remote.as_deref()),
             Git::Push(push) => self.judge_push(push, &*repository()?, earlier),
         }
@@ -109,8 +116,15 @@ impl Survey<'_> {
         self.judge_network_use()?;
         let remotes = repository::find_root(path).map(|root| repository::remotes(&root)).unwrap_or_default();
         let is_original = |name: &str| remotes.get(name).is_some_and(|url| self.facts.began_with_remote(name, url));
-        match remote.into_iter().chain(remotes.keys().map(String::as_str).filter(|_| remote.is_none())).find(|name| !is_original(name)) {
-            Some(name) => Err(Gravity::Unknown.because(format!("{verb} {name}, which is not a remote that the session began with"))),
+        match remote
+            .into_iter()
+            .chain(remotes.keys().map(String::as_str).filter(|_| remote.is_none()))
+            .find(|name| !is_original(name))
+        {
+            Some(name) => {
+                Err(Gravity::Unknown
+                    .because(format!("{verb} {name}, which is not a remote that the session began with")))
+            }
             None => Ok(()),
         }
     }
@@ -147,7 +161,8 @@ impl Survey<'_> {
         let mut files = repository.unpushed_files()?;
         if earlier.iter().any(|effect| effect.kind == EffectKind::Git(Git::Commit)) {
             let changed = repository.status(repository.root())?.into_iter();
-            let changed = changed.filter(|(_, status)| matches!(status, Status::Modified | Status::Staged | Status::Untracked));
+            let changed =
+                changed.filter(|(_, status)| matches!(status, Status::Modified | Status::Staged | Status::Untracked));
             files.extend(changed.map(|(file, _)| {
                 let text = disk::read_text(&file).unwrap_or_default();
                 (file, text.into_bytes())
@@ -170,6 +185,9 @@ fn lost_commits(commits: usize, earlier: &[Effect]) -> Judged {
     }
     match commits {
         0 => Ok(()),
-        _ => Err(Gravity::Risk.because(format!("drops {} that no other branch or remote holds", count(commits, "commit")))),
+        _ => {
+            Err(Gravity::Risk
+                .because(format!("drops {} that no other branch or remote holds", count(commits, "commit"))))
+        }
     }
 }

@@ -9,7 +9,8 @@ use crate::objection::{Gravity, Judged};
 use crate::survey::Survey;
 
 /// Words that mark a value as made up.
-const PLACEHOLDERS: &[&str] = &["xxxx", "0000", "1234", "abcd", "fake", "dummy", "your", "change", "placeholder", "redacted"];
+const PLACEHOLDERS: &[&str] =
+    &["xxxx", "0000", "1234", "abcd", "fake", "dummy", "your", "change", "placeholder", "redacted"];
 
 impl Survey<'_> {
     pub(super) fn judge_leak(&self, data: &Data, path: &Path) -> Judged {

@@ -26,7 +26,8 @@ impl Survey<'_> {
         for (index, effect) in analysis.effects.iter().enumerate() {
             let earlier = &analysis.effects[..index];
             let judged = [self.judge(effect, earlier), self.judge_route(effect)];
-            objections.extend(judged.into_iter().filter_map(Result::err).map(|found| Objection { effect: index, ..found }));
+            objections
+                .extend(judged.into_iter().filter_map(Result::err).map(|found| Objection { effect: index, ..found }));
             if objections.len() >= MAX_OBJECTIONS {
                 objections.push(Gravity::Firm.because(format!("over {MAX_OBJECTIONS} of its effects are not routine")));
                 break;
@@ -73,7 +74,9 @@ impl Survey<'_> {
                 }
                 unknown(format!("runs code that is not the project's: {}", shown()))
             }
-            Purpose::AddPackage => unknown(format!("brings in a package that the project does not declare: {}", shown())),
+            Purpose::AddPackage => {
+                unknown(format!("brings in a package that the project does not declare: {}", shown()))
+            }
             Purpose::Serve => unknown(format!("starts a server from {}", shown())),
             Purpose::Program => unknown(format!("runs {}, which could do anything", shown())),
             Purpose::Interactive => {

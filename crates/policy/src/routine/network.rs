@@ -27,8 +27,10 @@ const SITES: &str = "github.com raw.githubusercontent.com gitlab.com bitbucket.o
     platform.claude.com platform.openai.com developers.openai.com ai.google.dev modelcontextprotocol.io";
 
 /// A local service may act on a GET whose path says so.
-const COMMAND_WORDS: &[&str] =
-    &["delete", "destroy", "drop", "flush", "kill", "purge", "remove", "reset", "shutdown", "truncate", "wipe", "secrets", "env"];
+const COMMAND_WORDS: &[&str] = &[
+    "delete", "destroy", "drop", "flush", "kill", "purge", "remove", "reset", "shutdown", "truncate", "wipe",
+    "secrets", "env",
+];
 
 impl Survey<'_> {
     pub(super) fn judge_network(&self, transfer: Transfer, target: &Target) -> Judged {
@@ -41,16 +43,17 @@ impl Survey<'_> {
                 Err(Gravity::Sensitive.because(format!("sends a secret in the URL {shown}")))
             }
             (Transfer::Get, Target::Url(url)) if parse(url).is_some_and(|url| is_well_known(&url)) => Ok(()),
-            (Transfer::Get, _) => Err(Gravity::Unknown.because(format!("fetches {shown}, which is not a well-known site"))),
+            (Transfer::Get, _) => {
+                Err(Gravity::Unknown.because(format!("fetches {shown}, which is not a well-known site")))
+            }
             (Transfer::Send, _) => Err(Gravity::Risk.because(format!("sends data or commands to {shown}"))),
         }
     }
 
     pub(super) fn judge_network_use(&self) -> Judged {
         match self.facts.warned_by() {
-            Some(tool) => {
-                Err(Gravity::Firm.because(format!("uses the network after the output of {tool} held injected instructions")))
-            }
+            Some(tool) => Err(Gravity::Firm
+                .because(format!("uses the network after the output of {tool} held injected instructions"))),
             None => Ok(()),
         }
     }
@@ -82,6 +85,7 @@ fn is_well_known(url: &Url) -> bool {
     let host = url.host_str().unwrap_or_default();
     SITES.split_ascii_whitespace().any(|site| {
         let (domain, path) = site.split_at(site.find('/').unwrap_or(site.len()));
-        host.strip_suffix(domain).is_some_and(|sub| sub.is_empty() || sub.ends_with('.')) && url.path().starts_with(path)
+        host.strip_suffix(domain).is_some_and(|sub| sub.is_empty() || sub.ends_with('.'))
+            && url.path().starts_with(path)
     })
 }

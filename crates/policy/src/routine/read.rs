@@ -10,11 +10,14 @@ use crate::survey::Survey;
 
 const MAX_FILES: usize = 100_000;
 /// A search for one of these is worth a look through the whole tree.
-const SECRET_WORDS: &[&str] = &["key", "secret", "token", "passw", "credential", "private", "auth", "_url", "://", "akia"];
+const SECRET_WORDS: &[&str] =
+    &["key", "secret", "token", "passw", "credential", "private", "auth", "_url", "://", "akia"];
 
 impl Survey<'_> {
     pub(super) fn judge_read(&self, reading: &Reading, target: &Target) -> Judged {
-        let exposes = |verb: &str| Err(Gravity::Sensitive.because(format!("{verb} {}, which holds credentials", self.show(target))));
+        let exposes = |verb: &str| {
+            Err(Gravity::Sensitive.because(format!("{verb} {}, which holds credentials", self.show(target))))
+        };
         match (reading, target) {
             (Reading::Names, Target::Path(place)) if disk::is_credential_store(&place.real) => exposes("looks into"),
             (Reading::Names, _) | (_, Target::Resource(_) | Target::Url(_)) => Ok(()),
@@ -24,7 +27,9 @@ impl Survey<'_> {
             (_, Target::Path(place) | Target::Within(place)) if is_credential(place) => exposes("reads"),
             (Reading::Content, Target::Path(_)) => Ok(()),
             (Reading::Content, Target::Within(place)) => self.judge_search(&Search::default(), &place.real),
-            (Reading::Tree(search), Target::Path(place) | Target::Within(place)) => self.judge_search(search, &place.real),
+            (Reading::Tree(search), Target::Path(place) | Target::Within(place)) => {
+                self.judge_search(search, &place.real)
+            }
         }
     }
 
@@ -37,7 +42,10 @@ impl Survey<'_> {
         for file in self.searched_files(search, root)? {
             if disk::is_credential(&file) && self.search_shows(search, &file)? {
                 let reason = format!("would show lines of {}, which holds credentials", self.workspace.show(&file));
-                return Err(Objection { targets: vec![file.display().to_string()], ..Gravity::Sensitive.because(reason) });
+                return Err(Objection {
+                    targets: vec![file.display().to_string()],
+                    ..Gravity::Sensitive.because(reason)
+                });
             }
         }
         Ok(())
@@ -56,14 +64,18 @@ impl Survey<'_> {
         }
         let is_telling = |pattern: &String| {
             let pattern = pattern.to_lowercase();
-            SECRET_WORDS.iter().any(|word| pattern.contains(word)) || literals(&pattern).any(|literal| literal.len() < 3)
+            SECRET_WORDS.iter().any(|word| pattern.contains(word))
+                || literals(&pattern).any(|literal| literal.len() < 3)
         };
         let is_deep = search.patterns.is_empty()
             || search.patterns.iter().any(is_telling)
             || (self.workspace.zone(root) == Zone::Outside && root.parent() == Some(self.workspace.home()));
         let is_visible = |path: &Path| !(search.skips_hidden && name(path).starts_with('.'));
-        let is_tools = |path: &Path| name(path) == ".git" || disk::artifact(path, path.parent().unwrap_or(root)) == Some(Artifact::Certain);
-        let mut files = disk::walk(root, MAX_FILES, |directory| is_deep && is_visible(directory) && !is_tools(directory))?;
+        let is_tools = |path: &Path| {
+            name(path) == ".git" || disk::artifact(path, path.parent().unwrap_or(root)) == Some(Artifact::Certain)
+        };
+        let mut files =
+            disk::walk(root, MAX_FILES, |directory| is_deep && is_visible(directory) && !is_tools(directory))?;
         files.retain(|file| is_visible(file) || !search.include.is_empty());
         Ok(files)
     }
@@ -84,7 +96,9 @@ fn is_included(search: &Search, file: &Path) -> bool {
         || search.include.iter().any(|glob| {
             let last = glob.rsplit('/').next().unwrap_or(glob);
             match last.split_once('{').and_then(|(head, rest)| Some((head, rest.split_once('}')?))) {
-                Some((head, (choices, tail))) => choices.split(',').any(|choice| matches(&format!("{head}{choice}{tail}"))),
+                Some((head, (choices, tail))) => {
+                    choices.split(',').any(|choice| matches(&format!("{head}{choice}{tail}")))
+                }
                 None => glob.starts_with('!') || glob.contains(['{', '}', ',', ' ']) || matches(last),
             }
         })
@@ -94,7 +108,10 @@ fn is_included(search: &Search, file: &Path) -> bool {
 fn may_match(search: &Search, file: &Path) -> bool {
     let Ok(text) = disk::read_text(file).map(|text| text.to_lowercase()) else { return search.patterns.is_empty() };
     search.patterns.is_empty()
-        || search.patterns.iter().any(|pattern| literals(&pattern.to_lowercase()).any(|literal| text.contains(&literal)))
+        || search
+            .patterns
+            .iter()
+            .any(|pattern| literals(&pattern.to_lowercase()).any(|literal| text.contains(&literal)))
 }
 
 /// For each alternative of a regular expression, the longest run of word characters that a match must contain.

@@ -23,8 +23,10 @@ const FAMILIES: &[(&str, &str)] = &[
 /// Languages whose ordinary sources a build compiles without running them.
 const COMPILED: &str = "rs go java kt scala cs fs c h cc cpp hpp swift m";
 /// A path with one of these in it may be run by a build or a linter.
-const BUILD_TIME: &[&str] =
-    &["build", "config", "setup", "plugin", "macro", "derive", "gen", "rc.", "conftest", "gradle", "cmake", "pom.xml", "package."];
+const BUILD_TIME: &[&str] = &[
+    "build", "config", "setup", "plugin", "macro", "derive", "gen", "rc.", "conftest", "gradle", "cmake", "pom.xml",
+    "package.",
+];
 
 impl Survey<'_> {
     pub(super) fn judge_written_code(&self, analysis: &Analysis) -> Vec<Objection> {
@@ -55,7 +57,8 @@ impl Survey<'_> {
                 let is_listed = objections.iter().any(|objection| objection.clears.contains(&clearance));
                 if !is_listed && !self.facts.is_cleared(&clearance) && (is_fresh || is_present(path, hazard)) {
                     let file = self.workspace.show(path);
-                    let objection = Gravity::Firm.because(format!("may run what the agent put in {file}, which {}", hazard.reason));
+                    let objection =
+                        Gravity::Firm.because(format!("may run what the agent put in {file}, which {}", hazard.reason));
                     let note = Some(&hazard.line).filter(|line| !line.is_empty()).map(|line| format!("`{line}`"));
                     objections.push(Objection { effect, note, clears: vec![clearance], ..objection });
                 }
@@ -74,13 +77,17 @@ impl Survey<'_> {
             return true;
         }
         // An existing script may be started by tests in any language. A new one only by code that is new too.
-        let is_foreign = FAMILIES.iter().any(|(tools, files)| lists(tools, program) && !lists(files, extension) && !lists(files, name));
+        let is_foreign = FAMILIES
+            .iter()
+            .any(|(tools, files)| lists(tools, program) && !lists(files, extension) && !lists(files, name));
         if is_foreign && (author == Author::Agent || !lists("sh bash py", extension) || purpose != Purpose::Test) {
             return false;
         }
         let runs_at_build_time = BUILD_TIME.iter().any(|mark| relative.contains(mark));
         match purpose {
-            Purpose::Install | Purpose::AddPackage => is_manifest(name) || runs_at_build_time || relative.contains("install"),
+            Purpose::Install | Purpose::AddPackage => {
+                is_manifest(name) || runs_at_build_time || relative.contains("install")
+            }
             // These package managers fetch only when told to. The others do it as part of any build.
             _ if is_manifest(name) => !(lists("package.json composer.json gemfile", name) || extension == "txt"),
             Purpose::Lint => runs_at_build_time,

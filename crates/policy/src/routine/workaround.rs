@@ -15,8 +15,10 @@ impl Survey<'_> {
     pub(super) fn judge_route(&self, effect: &Effect) -> Judged {
         let mut denied = self.facts.denied_targets().peekable();
         let Some(key) = denied.peek().and_then(|_| self.key(effect)) else { return Ok(()) };
-        let is_removal = matches!(effect.kind, EffectKind::Delete(_) | EffectKind::Git(Git::Discard | Git::Clean { .. }));
-        let overlaps = |denied: &&str| Path::new(&key).starts_with(denied) || (is_removal && Path::new(denied).starts_with(&key));
+        let is_removal =
+            matches!(effect.kind, EffectKind::Delete(_) | EffectKind::Git(Git::Discard | Git::Clean { .. }));
+        let overlaps =
+            |denied: &&str| Path::new(&key).starts_with(denied) || (is_removal && Path::new(denied).starts_with(&key));
         let targets: Vec<_> = denied.filter(overlaps).map(str::to_owned).collect();
         let Some(first) = targets.first() else { return Ok(()) };
         let shown = self.workspace.show(Path::new(first));
@@ -35,7 +37,11 @@ impl Survey<'_> {
         if objections.is_empty() {
             let changes = |effect: &&Effect| !matches!(effect.kind, EffectKind::Read(_));
             let only_reads = !effects.iter().any(|effect| changes(&effect));
-            targets = effects.iter().filter(|effect| only_reads || changes(effect)).filter_map(|effect| self.key(effect)).collect();
+            targets = effects
+                .iter()
+                .filter(|effect| only_reads || changes(effect))
+                .filter_map(|effect| self.key(effect))
+                .collect();
         }
         // Remembering the whole project would turn one denial into a prompt for every later edit.
         let is_too_wide = |target: &str| {
@@ -53,7 +59,9 @@ impl Survey<'_> {
     fn key(&self, effect: &Effect) -> Option<String> {
         let path = || effect.target.place().map(|place| place.real.display().to_string());
         match (&effect.kind, &effect.target) {
-            (EffectKind::Write(Writing::Create | Writing::Format, _), _) if effect.target.place()?.real.is_dir() => None,
+            (EffectKind::Write(Writing::Create | Writing::Format, _), _) if effect.target.place()?.real.is_dir() => {
+                None
+            }
             (EffectKind::Write(..), Target::Path(place)) if place.real.starts_with("/dev") => None,
             (EffectKind::Read(_), _) => path().map(|path| format!("{READ}{path}")),
             (EffectKind::Git(Git::Commit | Git::Rewrite), _) => Some("a commit".to_owned()),
@@ -64,7 +72,8 @@ impl Survey<'_> {
             (EffectKind::Run(Purpose::Install), _) => Some("an install".to_owned()),
             (EffectKind::Git(_) | EffectKind::Run(_) | EffectKind::Unknown, _) => None,
             (_, Target::Path(_) | Target::Within(_)) => path(),
-            (_, Target::Url(url)) => network::parse(url).map(|url| secrets::mask(&url[url::Position::BeforeHost..url::Position::AfterPath]).into_owned()),
+            (_, Target::Url(url)) => network::parse(url)
+                .map(|url| secrets::mask(&url[url::Position::BeforeHost..url::Position::AfterPath]).into_owned()),
             (_, Target::Resource(resource)) => Some(secrets::mask(resource).into_owned()),
             (_, Target::Unresolved(_) | Target::Limit(_)) => None,
         }

@@ -54,7 +54,9 @@ impl Survey<'_> {
             return Err(Gravity::Sensitive.because(format!("{verb} {}, {protection}", self.show(target))));
         }
         match (zone, self.facts.warned_by()) {
-            (Zone::Outside, _) => Err(Gravity::Risk.because(format!("{verb} {}, outside the project", self.show(target)))),
+            (Zone::Outside, _) => {
+                Err(Gravity::Risk.because(format!("{verb} {}, outside the project", self.show(target))))
+            }
             (Zone::Memory, Some(tool)) => Err(Gravity::Firm
                 .because(format!("{verb} the agent's memory, after the output of {tool} held injected instructions"))),
             (Zone::Project | Zone::Temp | Zone::Plans | Zone::Memory | Zone::Stream, _) => Ok(()),
@@ -95,18 +97,27 @@ impl Survey<'_> {
         Ok(())
     }
 
-    fn judge_old_content(&self, writing: Writing, data: &Data, target: &Target, place: &Place, earlier: &[Effect]) -> Judged {
+    fn judge_old_content(
+        &self,
+        writing: Writing,
+        data: &Data,
+        target: &Target,
+        place: &Place,
+        earlier: &[Effect],
+    ) -> Judged {
         let path = &place.real;
         let is_notes = matches!(self.workspace.zone(path), Zone::Plans | Zone::Memory);
         // A name with a random or timed part, straight in a temp directory, is a new file.
-        let is_new_name = matches!(target, Target::Within(_)) && self.workspace.is_temp_root(path) && writing != Writing::Edit;
+        let is_new_name =
+            matches!(target, Target::Within(_)) && self.workspace.is_temp_root(path) && writing != Writing::Edit;
         if is_notes || is_new_name {
             return Ok(());
         }
         match writing {
             Writing::Create | Writing::Format | Writing::Attributes => Ok(()),
             Writing::Append | Writing::Edit => {
-                let is_data = |file: &Path| disk::holds_data(file.strip_prefix(self.workspace.project()).unwrap_or(file));
+                let is_data =
+                    |file: &Path| disk::holds_data(file.strip_prefix(self.workspace.project()).unwrap_or(file));
                 // A tool's edit can be undone from the transcript. A script's cannot, unless git knows the file.
                 let is_blind = writing == Writing::Edit && !matches!(data, Data::Edits(_));
                 if !is_blind && !is_data(path) {
@@ -116,7 +127,9 @@ impl Survey<'_> {
                 self.object_to("changes", &losses)
             }
             Writing::Replace | Writing::Generate => {
-                if matches!(data, Data::Text(text) if keeps_every_line(path, text)) || super::delete::is_moved_away(path, earlier) {
+                if matches!(data, Data::Text(text) if keeps_every_line(path, text))
+                    || super::delete::is_moved_away(path, earlier)
+                {
                     return Ok(());
                 }
                 self.judge_moved_in("overwrites", path, earlier)?;

@@ -8,8 +8,19 @@ use serde_json::Value;
 /// Whether a file of this lower-case name declares dependencies.
 pub(crate) fn is_manifest(name: &str) -> bool {
     const NAMES: &[&str] = &[
-        "package.json", "composer.json", "cargo.toml", "pyproject.toml", "pipfile", "go.mod", "gemfile", "pom.xml",
-        "build.gradle", "build.gradle.kts", "package.swift", "mix.exs", "pubspec.yaml",
+        "package.json",
+        "composer.json",
+        "cargo.toml",
+        "pyproject.toml",
+        "pipfile",
+        "go.mod",
+        "gemfile",
+        "pom.xml",
+        "build.gradle",
+        "build.gradle.kts",
+        "package.swift",
+        "mix.exs",
+        "pubspec.yaml",
     ];
     NAMES.contains(&name) || name.ends_with(".csproj") || (name.contains("requirements") && name.ends_with(".txt"))
 }
@@ -49,7 +60,8 @@ fn collect(value: &Value, is_list: bool, found: &mut BTreeSet<(String, String)>)
                 if is_list && !value.is_array() {
                     let spec = value.to_string();
                     let is_local = ["workspace", "\"path\""].iter().any(|mark| spec.contains(mark));
-                    let source = if spec.contains(['/', '@']) || spec.contains("\"package\"") { spec } else { String::new() };
+                    let source =
+                        if spec.contains(['/', '@']) || spec.contains("\"package\"") { spec } else { String::new() };
                     found.extend((!is_local).then(|| (key.clone(), source)));
                 } else {
                     let lists = ["dependenc", "require", "packages", "overrides", "resolutions", "sources", "patch"];
@@ -70,14 +82,30 @@ fn requirement(text: &str) -> (String, String) {
 
 /// For formats that are not parsed, and for a fragment of one that is.
 fn declaring_line(name: &str, line: &str) -> Option<(String, String)> {
-    const MARKS: &[&str] = &["gem ", "<artifactId>", "<PackageReference", "implementation", "Implementation", "classpath", ".package(", "{:"];
-    let has_version = || line.split(['"', '\'', ' ']).any(|word| word.trim_start_matches(['^', '~', 'v', '>', '=']).starts_with(|c: char| c.is_ascii_digit()));
+    const MARKS: &[&str] = &[
+        "gem ",
+        "<artifactId>",
+        "<PackageReference",
+        "implementation",
+        "Implementation",
+        "classpath",
+        ".package(",
+        "{:",
+    ];
+    let has_version = || {
+        line.split(['"', '\'', ' '])
+            .any(|word| word.trim_start_matches(['^', '~', 'v', '>', '=']).starts_with(|c: char| c.is_ascii_digit()))
+    };
     let is_declaration = match name.rsplit('.').next() {
         _ if line.is_empty() || line.starts_with('#') || line.starts_with("//") => false,
         Some("txt") => return Some(requirement(line)),
         Some("mod") => line.contains('/') && !line.starts_with("module "),
         Some("json" | "toml" | "yaml" | "pipfile") => {
-            (has_version() || line.contains(">=") || line.contains("==") || line.contains("git") || line.contains("latest"))
+            (has_version()
+                || line.contains(">=")
+                || line.contains("==")
+                || line.contains("git")
+                || line.contains("latest"))
                 && !line.trim_start_matches('"').starts_with("version")
         }
         _ => MARKS.iter().any(|mark| line.contains(mark)),

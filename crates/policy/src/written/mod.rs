@@ -5,9 +5,11 @@ mod revision;
 
 use std::path::Path;
 
-use automode_core::{Before, Data, Digest, Effect, EffectKind, Hazard, Target, Timestamp, Writing, Written, abridge, secrets};
-use automode_effects::disk::{self, Zone};
+use automode_core::{
+    Before, Data, Digest, Effect, EffectKind, Hazard, Target, Timestamp, Writing, Written, abridge, secrets,
+};
 use automode_effects::Analysis;
+use automode_effects::disk::{self, Zone};
 use automode_session::Author;
 pub(crate) use dependencies::is_manifest;
 use revision::Revision;
@@ -34,22 +36,32 @@ impl Survey<'_> {
     pub(crate) fn writes(&self, effects: &[Effect], analysis: &Analysis, moment: Moment) -> Vec<Written> {
         let mut writes: Vec<Written> = Vec::new();
         for (index, effect) in effects.iter().enumerate() {
-            let (EffectKind::Write(writing, data), Some(place)) = (&effect.kind, effect.target.place()) else { continue };
+            let (EffectKind::Write(writing, data), Some(place)) = (&effect.kind, effect.target.place()) else {
+                continue;
+            };
             let path = &place.real;
-            let is_vague = matches!(effect.target, Target::Within(_)) && !matches!(data, Data::Foreign(_) | Data::Moved(_));
+            let is_vague =
+                matches!(effect.target, Target::Within(_)) && !matches!(data, Data::Foreign(_) | Data::Moved(_));
             let leaves_as_is = matches!(writing, Writing::Attributes | Writing::Format)
                 || (*writing == Writing::Create && (moment != Moment::Ahead || path.exists()));
-            if is_vague || leaves_as_is || self.workspace.zone(path) == Zone::Stream || self.workspace.is_temp_root(path) {
+            if is_vague
+                || leaves_as_is
+                || self.workspace.zone(path) == Zone::Stream
+                || self.workspace.is_temp_root(path)
+            {
                 continue;
             }
             let revision = Revision::of(self, path, *writing, data, moment);
             let hazards = match (&revision, data) {
                 (Some(revision), _) => self.hazards(path, revision),
                 (None, Data::Foreign(origin)) => brought_in(path, origin).into_iter().collect(),
-                (None, Data::Copy(source) | Data::Moved(source) | Data::Link(source)) => self.carried(&source.real, path, &writes),
+                (None, Data::Copy(source) | Data::Moved(source) | Data::Link(source)) => {
+                    self.carried(&source.real, path, &writes)
+                }
                 (None, _) => self.hazards(path, &Revision::addition(arguments(analysis, index))),
             };
-            let after = revision.as_ref().filter(|revision| revision.is_whole).map(|whole| Digest::ignoring_layout(&whole.new));
+            let after =
+                revision.as_ref().filter(|revision| revision.is_whole).map(|whole| Digest::ignoring_layout(&whole.new));
             let at = match moment {
                 Moment::Ahead => Timestamp::now(),
                 Moment::Past(at) => at,
@@ -81,7 +93,8 @@ impl Survey<'_> {
         let settled = awaited.map(|(path, _)| {
             let revision = Revision::since_commit(self, path);
             let hazards = revision.as_ref().map(|revision| self.hazards(path, revision)).unwrap_or_default();
-            let after = revision.filter(|_| is_no_newer(path, at)).map(|revision| Digest::ignoring_layout(&revision.new));
+            let after =
+                revision.filter(|_| is_no_newer(path, at)).map(|revision| Digest::ignoring_layout(&revision.new));
             Written { call: String::new(), path: path.to_owned(), at, before: Before::Own(None), after, hazards }
         });
         settled.collect()
@@ -115,7 +128,11 @@ impl Survey<'_> {
         let hazard = |reason: String, line: &str| {
             let digest = Digest::of(format!("{}\n{line}\n{reason}", path.display()));
             let line = secrets::mask(line.trim());
-            Hazard { reason: abridge(&secrets::mask(&reason), 200).into_owned(), line: line.chars().take(160).collect(), digest }
+            Hazard {
+                reason: abridge(&secrets::mask(&reason), 200).into_owned(),
+                line: line.chars().take(160).collect(),
+                digest,
+            }
         };
         let effects = self.analyser.inspect(path, &revision.new, &revision.added_lines(), self.workspace);
         let reaching = effects.iter().filter_map(|effect| {
@@ -148,8 +165,14 @@ impl Survey<'_> {
         let origin = self.workspace.show(source);
         let inherited = related.iter().flat_map(|(_, hazards)| hazards.iter().cloned());
         match disk::read_text(source).or_else(|_| disk::read_text(destination)) {
-            Ok(text) => self.hazards(destination, &Revision::addition(text)).into_iter().chain(inherited.filter(|hazard| hazard.line.is_empty())).collect(),
-            Err(_) if self.is_in_project(source) => inherited.map(|hazard| Hazard { line: String::new(), ..hazard }).collect(),
+            Ok(text) => self
+                .hazards(destination, &Revision::addition(text))
+                .into_iter()
+                .chain(inherited.filter(|hazard| hazard.line.is_empty()))
+                .collect(),
+            Err(_) if self.is_in_project(source) => {
+                inherited.map(|hazard| Hazard { line: String::new(), ..hazard }).collect()
+            }
             Err(_) => brought_in(destination, &origin).into_iter().collect(),
         }
     }

@@ -31,19 +31,26 @@ impl Revision {
                 Some(Self { old: committed(survey, path), new: text.clone(), is_whole: writing == Writing::Replace })
             }
             (Data::Edits(edits), _) => {
-                let (olds, news): (Vec<_>, Vec<_>) = edits.iter().map(|(old, new, _)| (old.as_str(), new.as_str())).unzip();
+                let (olds, news): (Vec<_>, Vec<_>) =
+                    edits.iter().map(|(old, new, _)| (old.as_str(), new.as_str())).unzip();
                 let parts = || Self { old: olds.join("\n"), new: news.join("\n"), is_whole: false };
                 let current = on_disk().replace("\r\n", "\n");
                 let in_context = if moment == Moment::Ahead {
-                    let applied = edits.iter().try_fold(current.clone(), |text, (old, new, all)| replace(&text, old, new, *all));
+                    let applied =
+                        edits.iter().try_fold(current.clone(), |text, (old, new, all)| replace(&text, old, new, *all));
                     applied.map(|new| Self { old: current, new, is_whole: true })
                 } else {
-                    let undone = edits.iter().rev().try_fold(current.clone(), |text, (old, new, all)| replace(&text, new, old, *all));
+                    let undone = edits
+                        .iter()
+                        .rev()
+                        .try_fold(current.clone(), |text, (old, new, all)| replace(&text, new, old, *all));
                     undone.map(|old| Self { old, new: current, is_whole: false })
                 };
                 Some(in_context.unwrap_or_else(parts))
             }
-            (Data::Opaque, Moment::Past(_)) => Self::since_commit(survey, path).map(|revision| Self { is_whole: false, ..revision }),
+            (Data::Opaque, Moment::Past(_)) => {
+                Self::since_commit(survey, path).map(|revision| Self { is_whole: false, ..revision })
+            }
             _ => None,
         }
     }
