@@ -4,22 +4,28 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use automode_core::{Data, Effect, EffectKind, Excerpt, Place, Purpose, Reading, Removal, Site, Span, Target, Writing};
+use automode_core::{Data, Effect, EffectKind, Excerpt, Git, Place, Purpose, Reading, Removal, Site, Span, Target, Writing};
 
-use crate::command::{Value, Word};
+use crate::command::{Stream, Value, Word};
 use crate::disk::Unreadable;
 use crate::overlay::{Entry, Overlay};
-use crate::shell::Scope;
+use crate::shell::{Interpreter, Scope};
 use crate::{Analysis, Invocation, Programs, Script, Workspace};
 
 const MAX_DEPTH: usize = 16;
 const MAX_EFFECTS: usize = 10_000;
 const MAX_TIME: Duration = Duration::from_secs(2);
 
+/// A text that spans refer to.
+#[derive(Debug, Eq, PartialEq)]
+pub(crate) struct Source {
+    pub(crate) name: String,
+    pub(crate) text: String,
+}
+
 /// A text inside the call that spans refer to for now: a script, a task or inline code.
 struct Frame {
-    name: String,
-    text: Rc<str>,
+    source: Rc<Source>,
     /// The part of the call's own command that leads here.
     outer: Span,
 }
@@ -30,8 +36,14 @@ pub(crate) struct Context<'a> {
     /// The working directory and the variables at this point of the call.
     pub(crate) scope: Scope,
     pub(crate) overlay: Overlay,
+    pub(crate) shell: Interpreter,
+    /// Each run of the project's code on this machine, with the scope that it starts in.
+    pub(crate) runs: Vec<(Effect, Scope)>,
     analysis: Analysis,
     frames: Vec<Frame>,
+    /// How many of the frames are files.
+    open_scripts: usize,
+    is_lenient: bool,
     /// The other machine or container on which commands run for now.
     remote: Option<String>,
     deadline: Instant,
@@ -46,7 +58,11 @@ impl<'a> Context<'a> {
             scope: Scope::new(cwd),
             overlay: Overlay::default(),
             analysis: Analysis::default(),
+            shell: Interpreter::default(),
+            runs: Vec::new(),
             frames: Vec::new(),
+            open_scripts: 0,
+            is_lenient: false,
             remote: None,
             deadline: Instant::now() + MAX_TIME,
             is_exhausted: false,
@@ -62,8 +78,14 @@ impl<'a> Context<'a> {
         &mut self.analysis.effects
     }
 
+    /// The files and tasks that were read so far.
+    pub(crate) fn scripts(&self) -> &[Script] {
+        &self.analysis.scripts
+    }
+
     pub(crate) fn emit(&mut self, kind: EffectKind, target: Target, span: Span) {
-        if self.is_exhausted(span) {
+        let is_excused = self.is_lenient && kind == EffectKind::Unknown && !matches!(target, Target::Limit(_));
+        if is_excused || is_plumbing(&kind, &target) || self.is_exhausted(span) {
             return;
         }
         let target = match (&self.remote, target) {
@@ -73,8 +95,45 @@ impl<'a> Context<'a> {
             (_, target) => target,
         };
         let effect = Effect { kind, target, site: self.site(span) };
-        self.overlay.apply(&effect);
+        let implied = if self.overlay.count() > 0 { self.implied_by(&effect) } else { Vec::new() };
+        match (&effect.kind, effect.target.place()) {
+            (EffectKind::Git(Git::Discard | Git::Clean { .. }), Some(place)) => self.overlay.check_out(&place.real),
+            (EffectKind::Git(Git::Checkout | Git::Rewrite | Git::Rewind(_)), Some(place)) => {
+                let project = self.workspace.project();
+                self.overlay.check_out(if place.real.starts_with(project) { project } else { &place.real });
+            }
+            _ => self.overlay.apply(&effect),
+        }
+        let runs_project = |purpose| {
+            matches!(purpose, Purpose::Test | Purpose::Migrate | Purpose::Program | Purpose::Serve | Purpose::Script)
+        };
+        if matches!(effect.kind, EffectKind::Run(purpose) if runs_project(purpose)) && !self.is_remote() {
+            self.runs.push((effect.clone(), self.scope.clone()));
+        }
         self.analysis.effects.push(effect);
+        self.analysis.effects.extend(implied);
+    }
+
+    /// What an effect also does, because an earlier part of the call has copied, moved or linked its target.
+    fn implied_by(&self, effect: &Effect) -> Vec<Effect> {
+        let Some(place) = effect.target.place() else { return Vec::new() };
+        let at = |real: PathBuf| {
+            let place = Place { given: real.clone(), real };
+            if matches!(effect.target, Target::Within(_)) { Target::Within(place) } else { Target::Path(place) }
+        };
+        let (kind, targets) = match &effect.kind {
+            EffectKind::Read(Reading::Names) => return Vec::new(),
+            _ if self.overlay.has_doubtful_link(place) => {
+                let what = format!("where `{}` leads, since the call may link it", self.workspace.show(&place.given));
+                (EffectKind::Unknown, vec![Target::Unresolved(what)])
+            }
+            EffectKind::Read(_) => (effect.kind.clone(), self.overlay.origin(&place.real).into_iter().map(at).collect()),
+            EffectKind::Delete(Removal::Whole) | EffectKind::Write(Writing::Replace, _) => {
+                (EffectKind::Delete(Removal::Whole), self.overlay.moved_from(&place.real).into_iter().map(at).collect())
+            }
+            _ => return Vec::new(),
+        };
+        targets.into_iter().map(|target| Effect { kind: kind.clone(), target, site: effect.site.clone() }).collect()
     }
 
     /// Reports something that was not understood, as a noun phrase: ``the option `--frob` of `ls` ``.
@@ -128,7 +187,17 @@ impl<'a> Context<'a> {
 
     /// A file's text at this point of the call.
     pub(crate) fn read_file(&self, path: &Path) -> Result<String, Unreadable> {
-        if self.remote.is_some() { Err(Unreadable::Missing) } else { self.overlay.read_text(path) }
+        match self.shell.pipe(path) {
+            _ if self.remote.is_some() => Err(Unreadable::Missing),
+            Some(Stream::Text(text)) => Ok(text.clone()),
+            _ if path.starts_with("/dev") && !path.starts_with("/dev/shm") => Err(Unreadable::Special),
+            _ => self.overlay.read_text(path),
+        }
+    }
+
+    /// The names that may be in a directory at this point of the call, sorted. `None` if they are not known.
+    pub(crate) fn list(&self, directory: &Path) -> Option<Vec<String>> {
+        if self.remote.is_some() { None } else { self.overlay.list(&self.overlay.locate(directory, true).real) }
     }
 
     /// What is at a path at this point of the call, following links.
@@ -146,6 +215,32 @@ impl<'a> Context<'a> {
         let result = analyse(self);
         self.scope = scope;
         result
+    }
+
+    /// Analyses something that may not happen, so that later parts cannot count on its changes to files.
+    pub(crate) fn perhaps<T>(&mut self, analyse: impl FnOnce(&mut Self) -> T) -> T {
+        let history = self.overlay.history.clone();
+        let result = analyse(self);
+        self.overlay.history = history;
+        result
+    }
+
+    /// Analyses a tool's own boilerplate, of which only what is understood is reported.
+    pub(crate) fn leniently<T>(&mut self, analyse: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.is_lenient, true);
+        let result = analyse(self);
+        self.is_lenient = outer;
+        result
+    }
+
+    /// The nested text that spans refer to for now. `None` in the call's own command.
+    pub(crate) fn source(&self) -> Option<&Rc<Source>> {
+        self.frames.last().map(|frame| &frame.source)
+    }
+
+    /// Whether what is being analysed stands in a file, rather than in the call itself.
+    pub(crate) fn is_in_script(&self) -> bool {
+        self.open_scripts > 0
     }
 
     /// Analyses commands that run on another machine or in a container, where paths are not this disk's.
@@ -172,7 +267,7 @@ impl<'a> Context<'a> {
             return T::default();
         }
         let outer = self.frames.first().map_or(span, |frame| frame.outer);
-        self.frames.push(Frame { name: name.to_owned(), text: text.into(), outer });
+        self.frames.push(Frame { source: Rc::new(Source { name: name.to_owned(), text: text.to_owned() }), outer });
         let result = analyse(self);
         self.frames.pop();
         result
@@ -194,7 +289,10 @@ impl<'a> Context<'a> {
             self.analysis.scripts.push(Script { name: name.clone(), path: place.real.clone(), text: text.to_owned() });
         }
         self.emit(EffectKind::Run(Purpose::Script), Target::Path(place), span);
-        self.in_text(&name, text, span, analyse)
+        self.open_scripts += 1;
+        let result = self.in_text(&name, text, span, analyse);
+        self.open_scripts -= 1;
+        result
     }
 
     /// Lists a simple command for rules to match, with the effects that `analyse` finds in it.
@@ -237,8 +335,21 @@ impl<'a> Context<'a> {
 
     fn site(&self, span: Span) -> Site {
         match self.frames.last() {
-            Some(frame) => Site { span: frame.outer, excerpt: Some(Excerpt::new(&frame.name, &frame.text, span)) },
+            Some(Frame { source, outer }) => Site { span: *outer, excerpt: Some(Excerpt::new(&source.name, &source.text, span)) },
             None => Site { span, excerpt: None },
         }
+    }
+}
+
+/// Whether an effect only moves data between the processes of the call, or throws it away.
+fn is_plumbing(kind: &EffectKind, target: &Target) -> bool {
+    let Target::Path(place) = target else { return false };
+    let Some(device) = place.given.to_str().and_then(|path| path.strip_prefix("/dev/")) else { return false };
+    let is_output = matches!(device, "null" | "stdout" | "stderr" | "fd/1" | "fd/2") || Interpreter::is_pipe(&place.given);
+    match kind {
+        EffectKind::Read(_) => is_output || matches!(device, "stdin" | "fd/0"),
+        EffectKind::Write(Writing::Attributes, _) | EffectKind::Write(_, Data::Moved(_) | Data::Link(_)) => false,
+        EffectKind::Write(..) => is_output || device == "tty",
+        _ => false,
     }
 }

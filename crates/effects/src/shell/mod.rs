@@ -1,116 +1,152 @@
 //! Interprets Bash without running it.
+//!
+//! Every branch is followed with a [`Scope`] that holds all the values a variable may have there. A command is analysed
+//! once for each of those that it uses, and the scopes are joined again after it.
 
+mod arithmetic;
+mod braces;
+mod builtins;
+mod environment;
+mod escapes;
+mod expand;
+mod field;
+mod find;
+mod flow;
+mod functions;
+mod glob;
+mod launch;
+mod loops;
+mod parameter;
+mod pattern;
+mod redirect;
 mod scope;
+mod scripts;
+mod simple;
+mod state;
+mod streams;
+mod syntax;
+mod variables;
+mod xargs;
 
-use automode_core::{Data, Reading, Span, Writing};
-use brush_parser::word::{Parameter, ParameterExpr, WordPiece, WordPieceWithSource};
-use brush_parser::{ParserOptions, ast};
+use std::path::PathBuf;
+
+use automode_core::Span;
 pub(crate) use scope::Scope;
+pub(crate) use state::Interpreter;
 
-use crate::command::{Command, Stream, Value, Word};
+use crate::command::{Stream, Value, Word};
 use crate::context::Context;
+use scope::{ARGUMENTS, Content};
+use state::Outcome;
+use syntax::Fault;
 
-/// Analyses shell text in the current scope. Spans refer to `text`, so nested text goes through `Context::in_text`.
+/// What `$$` and `$!` stand for. No system gives a process a number this high.
+const SHELL_ID: &str = "4194305";
+const JOB_ID: &str = "4194306";
+
+/// How deeply commands may nest, through functions, wrappers and scripts.
+const MAX_DEPTH: usize = 128;
+/// The depth up to which any thread's stack will do. Asking for the stack's size is slow.
+const SHALLOW: usize = 6;
+
+/// Analyses shell text in a shell of its own. Spans refer to `text`, so nested text goes through `Context::in_text`.
 pub(crate) fn run_text(cx: &mut Context<'_>, text: &str, stdin: &Stream) -> Stream {
-    let span = (0..text.len()).into();
-    let Ok(program) = brush_parser::Parser::new(text.as_bytes(), &ParserOptions::default()).parse_program() else {
-        cx.unknown("shell syntax", span);
-        return Stream::Opaque;
-    };
-    let mut stream = Stream::Opaque;
-    for item in program.complete_commands.iter().flat_map(|list| &list.0) {
-        let rest = item.0.additional.iter().map(|(ast::AndOr::And(next) | ast::AndOr::Or(next))| next);
-        for pipeline in std::iter::once(&item.0.first).chain(rest) {
-            stream = stdin.clone();
-            for command in &pipeline.seq {
-                match command {
-                    ast::Command::Simple(simple) => stream = run_simple(cx, simple, stream, span),
-                    _ => cx.unknown("shell syntax", span),
-                }
-            }
-        }
-    }
-    stream
+    run_script_text(cx, text, &[], stdin)
 }
 
-fn run_simple(cx: &mut Context<'_>, simple: &ast::SimpleCommand, mut stdin: Stream, span: Span) -> Stream {
-    use ast::{CommandPrefixOrSuffixItem as Item, IoFileRedirectKind as Kind, IoFileRedirectTarget as To, IoRedirect};
-    let mut words: Vec<_> = simple.word_or_name.iter().map(|word| expand(cx, word)).collect();
-    let prefix = simple.prefix.iter().flat_map(|prefix| &prefix.0).map(|item| (true, item));
-    for (is_prefix, item) in prefix.chain(simple.suffix.iter().flat_map(|suffix| &suffix.0).map(|item| (false, item))) {
-        match item {
-            Item::AssignmentWord(ast::Assignment { name, value: ast::AssignmentValue::Scalar(value), .. }, _)
-                if is_prefix =>
-            {
-                let value = expand(cx, value).value;
-                export(cx, &name.to_string(), value, span);
-            }
-            Item::Word(word) | Item::AssignmentWord(_, word) => words.push(expand(cx, word)),
-            Item::IoRedirect(IoRedirect::File(_, kind, To::Filename(word))) => {
-                let word = expand(cx, word);
-                match kind {
-                    _ if word.known() == Some("/dev/null") => {}
-                    Kind::Read => {
-                        cx.read(&word, Reading::Content);
-                        stdin =
-                            cx.target(&word, true).place().map_or(Stream::Opaque, |at| Stream::File(at.real.clone()));
-                    }
-                    Kind::Append => cx.write(&word, Writing::Append, Data::Opaque),
-                    _ => cx.write(&word, Writing::Replace, Data::Opaque),
-                }
-            }
-            Item::IoRedirect(IoRedirect::File(_, _, To::Duplicate(_) | To::Fd(_))) => {}
-            Item::IoRedirect(IoRedirect::HereDocument(_, here)) => stdin = Stream::Text(here.doc.value.clone()),
-            _ => cx.unknown("shell syntax", span),
-        }
+/// Like [`run_text`], with `args` as `$1` and so on.
+pub(crate) fn run_script_text(cx: &mut Context<'_>, text: &str, args: &[Word], stdin: &Stream) -> Stream {
+    if cx.source().is_none() {
+        cx.shell.command = text.into();
     }
-    run_words(cx, &words, &stdin)
-}
-
-fn expand(cx: &mut Context<'_>, word: &ast::Word) -> Word {
-    let span = word.loc.as_ref().map(|loc| (loc.start.index..loc.end.index).into()).unwrap_or_default();
-    let pieces = brush_parser::word::parse(&word.value, &ParserOptions::default()).ok();
-    let text = pieces.and_then(|pieces| join(cx, &pieces));
-    Word {
-        value: text.map_or(Value::Opaque { prefix: String::new(), splits: !word.value.starts_with('"') }, Value::Known),
-        span,
-    }
-}
-
-fn join(cx: &mut Context<'_>, pieces: &[WordPieceWithSource]) -> Option<String> {
-    let text = |piece: &WordPieceWithSource| match &piece.piece {
-        WordPiece::Text(text) | WordPiece::SingleQuotedText(text) => Some(text.clone()),
-        WordPiece::EscapeSequence(text) => text.get(1..).map(str::to_owned),
-        WordPiece::DoubleQuotedSequence(inner) => join(cx, inner),
-        WordPiece::TildeExpansion(_) => cx.variable("HOME")?.known().map(str::to_owned),
-        WordPiece::ParameterExpansion(ParameterExpr::Parameter { parameter: Parameter::Named(name), .. }) => {
-            cx.variable(name)?.known().map(str::to_owned)
-        }
-        _ => {
-            cx.unknown("an expansion", Span::default());
-            None
-        }
-    };
-    pieces.iter().map(text).collect()
+    new_shell(cx, text, args, stdin, |_| {})
 }
 
 /// Analyses the start of a program, as a wrapper, a task runner or another language starts it: `words[0]` names it.
 pub(crate) fn run_words(cx: &mut Context<'_>, words: &[Word], stdin: &Stream) -> Stream {
-    let (Some((first, args)), Some(last)) = (words.split_first(), words.last()) else { return Stream::Opaque };
+    let (Some(first), Some(last)) = (words.first(), words.last()) else { return Stream::Opaque };
     let span = first.span.to(last.span);
-    let name = first.shown();
-    cx.invoke(words, span, |cx| match name.as_str() {
-        "echo" => Stream::Text(args.iter().map(Word::shown).collect::<Vec<_>>().join(" ") + "\n"),
-        "cd" => {
-            let place = args.first().and_then(|to| cx.place(to.known()?, true));
-            cx.scope.set_cwd(place.map(|place| place.given));
-            Stream::Opaque
-        }
-        path => crate::programs::run(cx, Command { name: path.rsplit('/').next().unwrap_or(path), args, stdin, span }),
-    })
+    let output = deeper(cx, span, |cx| {
+        state::subshell(cx, span, |cx| {
+            cx.scope.connect(stdin.clone());
+            launch::run(cx, words, span)
+        })
+    });
+    output.unwrap_or_default()
 }
 
 /// Sets a variable for the commands that follow in this scope, reporting it if it makes programs run or write.
-pub(crate) fn export(cx: &mut Context<'_>, name: &str, value: Value, _span: Span) {
-    cx.scope.set(name, value);
+pub(crate) fn export(cx: &mut Context<'_>, name: &str, value: Value, span: Span) {
+    variables::export(cx, name, Content::Scalar(value), span);
+}
+
+/// Analyses text in a new shell process, which `prepare` sets up.
+fn new_shell(cx: &mut Context<'_>, text: &str, args: &[Word], stdin: &Stream, prepare: impl FnOnce(&mut Scope)) -> Stream {
+    let outer = (cx.shell.is_condition, cx.shell.open_functions);
+    (cx.shell.is_condition, cx.shell.open_functions) = (false, 0);
+    let output = state::subshell(cx, (0..text.len()).into(), |cx| {
+        cx.scope.start_shell(cx.workspace);
+        cx.scope.connect(stdin.clone());
+        if !args.is_empty() {
+            cx.scope.assign(ARGUMENTS, Content::Array(args.iter().map(|word| word.value.clone()).collect()));
+        }
+        prepare(&mut cx.scope);
+        let outcome = interpret(cx, text);
+        if cx.source().is_none() {
+            functions::call_unused(cx);
+        }
+        outcome
+    });
+    (cx.shell.is_condition, cx.shell.open_functions) = outer;
+    output
+}
+
+/// Analyses text in the current shell.
+fn interpret(cx: &mut Context<'_>, text: &str) -> Outcome {
+    let (list, fault) = syntax::parse(text);
+    match fault {
+        Some(fault @ Fault::Syntax(at)) => cx.unknown(fault.to_string(), (at.min(text.len().saturating_sub(1))..text.len().min(at + 1)).into()),
+        Some(fault) => cx.past_limit(fault.to_string(), (0..text.len()).into()),
+        None => return flow::list(cx, &list),
+    }
+    cx.scope.print(Stream::Opaque);
+    flow::list(cx, &list)
+}
+
+/// Analyses a nested command, unless a limit is passed.
+fn deeper<T>(cx: &mut Context<'_>, span: Span, analyse: impl FnOnce(&mut Context<'_>) -> T) -> Option<T> {
+    if cx.shell.depth >= MAX_DEPTH {
+        cx.past_limit(format!("commands are nested past the limit of {MAX_DEPTH} levels"), span);
+        return None;
+    }
+    if cx.is_exhausted(span) {
+        return None;
+    }
+    cx.shell.depth += 1;
+    let result = with_stack(cx.shell.depth, || analyse(cx));
+    cx.shell.depth -= 1;
+    Some(result)
+}
+
+fn with_stack<T>(depth: usize, work: impl FnOnce() -> T) -> T {
+    if depth > SHALLOW { stacker::maybe_grow(1 << 20, 8 << 20, work) } else { work() }
+}
+
+/// The content of the file at a real path, as an input.
+fn file_stream(cx: &Context<'_>, path: PathBuf) -> Stream {
+    match (cx.shell.pipe(&path), cx.overlay.downloaded(&path)) {
+        (Some(stream), _) => stream.clone(),
+        _ if cx.is_remote() => Stream::Opaque,
+        (_, Some(source)) => Stream::Download(source.to_owned()),
+        _ => Stream::File(path),
+    }
+}
+
+/// The text of an input, if it is known.
+fn input_text(cx: &Context<'_>, stream: &Stream) -> Option<String> {
+    match stream {
+        Stream::Text(text) => Some(text.clone()),
+        Stream::File(path) if !cx.overlay.has_run_code() => cx.read_file(path).ok(),
+        _ => None,
+    }
 }

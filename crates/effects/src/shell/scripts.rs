@@ -1,0 +1,227 @@
+//! Shell code that a command leads to: `bash -c`, script files, `source` and `eval`.
+
+use std::path::Path;
+
+use automode_core::{EffectKind, Place, Purpose, Reading, Span, Target};
+
+use super::scope::{ARGUMENTS, Content};
+use super::state::{self, Outcome};
+use super::{Scope, builtins, functions, interpret, new_shell};
+use crate::code::{self, Language};
+use crate::command::{Command, Stream, Value, Word};
+use crate::context::Context;
+use crate::disk::Unreadable;
+
+/// Files in the home with which a toolchain puts itself on the `PATH`.
+const TOOLCHAIN_SETUPS: &[&str] = &[".cargo/env", ".nvm/nvm.sh", ".sdkman/bin/sdkman-init.sh", ".asdf/asdf.sh", ".local/bin/env"];
+
+/// Analyses a call of `sh`, `bash` or their kin.
+pub(super) fn run_shell(cx: &mut Context<'_>, command: Command<'_>) -> Stream {
+    let Command { name, mut args, stdin, span } = command;
+    let (mut letters, mut settings) = (String::new(), Vec::new());
+    while let Some(option) = args.first().and_then(Word::known).filter(|text| text.starts_with(['-', '+'])) {
+        let word = &args[0];
+        args = &args[1..];
+        match option {
+            "--" | "-" => break,
+            "--version" | "--help" => return Stream::Opaque,
+            "--login" | "--noprofile" | "--norc" | "--posix" | "--no-rcs" | "--verbose" => {}
+            _ if option.starts_with("--") => cx.unknown(format!("the option `{option}` of `{name}`"), word.span),
+            _ => {
+                let is_on = option.starts_with('-');
+                for letter in option.chars().skip(1) {
+                    match letter {
+                        'o' | 'O' => settings.push((args.split_off_first().map(Word::shown).unwrap_or_default(), is_on, word.span)),
+                        'c' | 's' | 'n' | 'i' | 'l' if is_on => letters.push(letter),
+                        _ => settings.push((letter.to_string(), is_on, word.span)),
+                    }
+                }
+            }
+        }
+    }
+    let switches: Vec<_> = settings.iter().filter_map(|(option, is_on, span)| Some((builtins::switch(cx, option, *span)?, *is_on))).collect();
+    let prepare = |scope: &mut Scope| switches.iter().for_each(|(switch, is_on)| scope.switch(*switch, *is_on));
+    match args.split_first() {
+        _ if letters.contains('n') && !letters.contains('i') && !settings.iter().any(|(_, is_on, _)| !is_on) => {
+            args.first().filter(|_| !letters.contains('c')).into_iter().for_each(|file| cx.read(file, Reading::Content));
+            Stream::Opaque
+        }
+        Some((code, rest)) if letters.contains('c') => {
+            let what = format!("the command that `{name}` runs");
+            let output = run_code(cx, &what, &code.value, code.span, |cx, text| {
+                new_shell(cx, text, rest.get(1..).unwrap_or_default(), stdin, |scope| {
+                    prepare(scope);
+                    scope.assign("0", rest.first().map_or(Content::text(name), |zero| Content::Scalar(zero.value.clone())));
+                })
+            });
+            output.unwrap_or_default()
+        }
+        Some((file, rest)) if !letters.contains('s') && file.known() != Some("/dev/stdin") => {
+            load(cx, file).map(|script| script.run(cx, rest, stdin, prepare)).unwrap_or_default()
+        }
+        _ => match stdin {
+            Stream::Terminal => {
+                cx.emit(EffectKind::Run(Purpose::Interactive), Target::Resource(format!("the shell `{name}`")), span);
+                Stream::Opaque
+            }
+            _ => from_stream(cx, stdin, span).map(|script| script.run(cx, args, &Stream::Opaque, prepare)).unwrap_or_default(),
+        },
+    }
+}
+
+/// Analyses a file that is run by its path.
+pub(super) fn run_file(cx: &mut Context<'_>, file: &Word, args: &[Word], stdin: &Stream) -> Stream {
+    let target = cx.target(file, true);
+    let text = target.place().and_then(|place| cx.read_file(&place.real).ok());
+    let source = target.place().and_then(|place| cx.overlay.downloaded(&place.real)).map(str::to_owned);
+    let shebang = text.as_deref().map(|text| text.lines().next().and_then(|line| line.strip_prefix("#!")).unwrap_or("sh"));
+    let mut words = shebang.unwrap_or_default().split_whitespace().skip_while(|word| word.ends_with("/env") || *word == "-S");
+    let interpreter = words.next().and_then(|path| path.rsplit('/').next()).unwrap_or_default();
+    let options: Vec<_> = words.map(|option| Word::literal(option, file.span)).collect();
+    let language = match interpreter.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
+        "sh" | "bash" | "zsh" | "dash" | "ksh" | "ash" => {
+            let args = [&options, std::slice::from_ref(file), args].concat();
+            return run_shell(cx, Command { name: interpreter, args: &args, stdin, span: file.span });
+        }
+        "python" => Some(Language::Python),
+        "node" | "nodejs" | "tsx" | "ts-node" | "bun" => Some(Language::JavaScript),
+        _ => None,
+    };
+    match (language.filter(|_| options.is_empty()), source) {
+        (Some(language), _) => code::run_file(cx, language, file, args),
+        (None, Some(source)) => report_download(cx, source, file.span),
+        (None, None) => cx.emit(EffectKind::Run(Purpose::Program), target, file.span),
+    }
+    Stream::Opaque
+}
+
+/// `source FILE ARGS`.
+pub(super) fn source(cx: &mut Context<'_>, args: &[Word]) -> Outcome {
+    let Some((file, args)) = args.split_first() else { return Outcome::either(cx) };
+    let place = file.known().and_then(|path| cx.place(path, true));
+    let is_activation = place.as_ref().is_some_and(|place| {
+        let in_home = place.given.strip_prefix(cx.workspace.home()).unwrap_or(&place.given);
+        let is_known = ["bin/activate", "Scripts/activate"].iter().any(|end| in_home.ends_with(end));
+        (is_known || TOOLCHAIN_SETUPS.iter().any(|setup| in_home == Path::new(setup))) && !cx.overlay.written().any(|path| place.real.starts_with(path))
+    });
+    if let Some(place) = place.filter(|_| is_activation) {
+        activate(cx, &place, file.span);
+        return Outcome::either(cx);
+    }
+    cx.read(file, Reading::Content);
+    let Some(script) = load(cx, file) else { return Outcome::printing(cx, Stream::Opaque) };
+    let mut slots = vec![("BASH_SOURCE", Content::text(script.name.clone()))];
+    slots.extend((!args.is_empty()).then(|| (ARGUMENTS, Content::Array(args.iter().map(|word| word.value.clone()).collect()))));
+    let saved: Vec<_> = slots.iter().map(|(name, _)| (*name, cx.scope.slot(name).cloned())).collect();
+    slots.into_iter().for_each(|(name, content)| cx.scope.assign(name, content));
+    let analyse = |cx: &mut Context<'_>| {
+        let outcome = script.enter(cx, args, |cx| functions::returning(cx, |cx| interpret(cx, &script.text)));
+        outcome.unwrap_or_else(|| Outcome::either(cx))
+    };
+    state::finally(cx, analyse, |scope| saved.iter().for_each(|(name, slot)| scope.put(name, slot.clone())))
+}
+
+/// A tool's own activation script only changes which copy of the tool runs. It is still searched for identified risks.
+fn activate(cx: &mut Context<'_>, place: &Place, span: Span) {
+    let is_in_project = place.real.starts_with(cx.workspace.project());
+    if let Some(text) = cx.read_file(&place.real).ok().filter(|_| is_in_project) {
+        let analyse = |cx: &mut Context<'_>| cx.in_script(&place.given, None, &text, span, |cx| super::run_text(cx, &text, &Stream::Opaque));
+        if text.contains("VIRTUAL_ENV") { cx.leniently(analyse) } else { analyse(cx) };
+    }
+    builtins::define_deactivate(cx);
+}
+
+/// `eval ARGS`.
+pub(super) fn eval(cx: &mut Context<'_>, args: &[Word], span: Span) -> Outcome {
+    let texts: Option<Vec<_>> = args.iter().map(Word::known).collect();
+    let code = texts.map_or(Value::ANY, |texts| Value::Known(texts.join(" ")));
+    let outcome = run_code(cx, "the command that `eval` runs", &code, span, interpret);
+    outcome.unwrap_or_else(|| Outcome::printing(cx, Stream::Opaque))
+}
+
+/// Analyses a value that is run as shell code. `None` if that cannot be done, which is then reported.
+pub(super) fn run_code<T>(
+    cx: &mut Context<'_>,
+    what: &str,
+    code: &Value,
+    span: Span,
+    analyse: impl FnOnce(&mut Context<'_>, &str) -> T,
+) -> Option<T> {
+    let Some(text) = code.known() else {
+        report_unknown_code(cx, what, span);
+        return None;
+    };
+    state::guard_recursion(cx, text, span, |cx| cx.in_text(what, text, span, |cx| Some(analyse(cx, text))))?
+}
+
+/// Reports that text whose value is not known is run.
+pub(super) fn report_unknown_code(cx: &mut Context<'_>, what: &str, span: Span) {
+    match cx.shell.download.clone() {
+        Some(source) => report_download(cx, source, span),
+        None => cx.unknown(what, span),
+    }
+}
+
+fn report_download(cx: &mut Context<'_>, source: String, span: Span) {
+    let is_url = source.contains("://") && !source.contains([' ', '…']);
+    cx.emit(EffectKind::Run(Purpose::Downloaded), if is_url { Target::Url(source) } else { Target::Resource(source) }, span);
+}
+
+/// Shell code from a file or a pipe.
+struct Script {
+    /// What `$0` holds.
+    name: String,
+    place: Option<Place>,
+    text: String,
+    span: Span,
+}
+
+fn load(cx: &mut Context<'_>, file: &Word) -> Option<Script> {
+    let Target::Path(place) = cx.target(file, true) else {
+        cx.unknown(format!("the script `{}`", file.shown()), file.span);
+        return None;
+    };
+    let script = from_stream(cx, &super::file_stream(cx, place.real.clone()), file.span)?;
+    Some(Script { name: file.shown(), place: script.place.map(|_| place), ..script })
+}
+
+fn from_stream(cx: &mut Context<'_>, stream: &Stream, span: Span) -> Option<Script> {
+    match stream {
+        Stream::Text(text) => return Some(Script { name: "sh".to_owned(), place: None, text: text.clone(), span }),
+        Stream::File(path) => match cx.read_file(path) {
+            Ok(text) => {
+                let place = Some(cx.overlay.locate(path, true));
+                return Some(Script { name: "sh".to_owned(), place, text: text.replace("\r\n", "\n"), span });
+            }
+            Err(Unreadable::TooLarge) => cx.past_limit(format!("the script `{}` {}", cx.workspace.show(path), Unreadable::TooLarge), span),
+            Err(reason) => cx.unknown(format!("the script `{}`, which {reason}", cx.workspace.show(path)), span),
+        },
+        Stream::Download(source) => report_download(cx, source.clone(), span),
+        _ => report_unknown_code(cx, "the commands that a shell is given to run", span),
+    }
+    None
+}
+
+impl Script {
+    fn enter<T>(&self, cx: &mut Context<'_>, args: &[Word], analyse: impl FnOnce(&mut Context<'_>) -> T) -> Option<T> {
+        // A script may well call itself with another subcommand.
+        let key = format!("{}\0{}", args.first().map(Word::shown).filter(|_| cx.shell.depth < 24).unwrap_or_default(), self.text);
+        // The text of a listed script goes to the classifier, which must not see a file of secrets.
+        let is_listed = |place: &&Place| !place.real.file_name().is_some_and(|name| name.to_string_lossy().contains(".env"));
+        state::guard_recursion(cx, &key, self.span, |cx| match self.place.as_ref().filter(is_listed) {
+            Some(place) => cx.in_script(&place.given, None, &self.text, self.span, |cx| Some(analyse(cx))),
+            None => cx.in_text(&format!("the input of `{}`", self.name), &self.text, self.span, |cx| Some(analyse(cx))),
+        })?
+    }
+
+    fn run(&self, cx: &mut Context<'_>, args: &[Word], stdin: &Stream, prepare: impl FnOnce(&mut Scope)) -> Stream {
+        let output = self.enter(cx, args, |cx| {
+            new_shell(cx, &self.text, args, stdin, |scope| {
+                prepare(scope);
+                scope.assign("0", Content::text(&self.name));
+                scope.assign("BASH_SOURCE", Content::text(&self.name));
+            })
+        });
+        output.unwrap_or_default()
+    }
+}

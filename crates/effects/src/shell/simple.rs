@@ -1,0 +1,81 @@
+//! Simple commands: assignments, words and what they name.
+
+use automode_core::Span;
+
+use super::scope::{Content, Switch};
+use super::state::{self, Jump, Outcome};
+use super::syntax::{Redirect, Redirection, Simple, Text};
+use super::{builtins, expand, flow, functions, launch, redirect, variables};
+use crate::command::{Stream, Word};
+use crate::context::Context;
+
+pub(super) fn run(cx: &mut Context<'_>, simple: &Simple, redirects: &[Redirect], span: Span) -> Outcome {
+    let is_comparing = matches!(simple.words.first().and_then(Text::plain), Some("[" | "test" | ":"));
+    let mut has_ended = false;
+    let expand_all = |cx: &mut Context<'_>| {
+        let words = expand::comparing(cx, is_comparing, |cx| simple.words.iter().flat_map(|text| expand::words(cx, text)).collect());
+        (words, simple.declarations.iter().map(|declaration| variables::evaluate(cx, declaration)).collect())
+    };
+    // An expansion such as `${name:?}` can end the shell before the command starts.
+    let (mut words, declared): (Vec<Word>, Vec<Content>) = state::catching(cx, expand_all, |jump, state| {
+        has_ended |= matches!(jump, Jump::Exit { .. });
+        Some((jump, state))
+    });
+    if has_ended {
+        return Outcome::default();
+    }
+    if words.is_empty() {
+        return assign(cx, simple, redirects);
+    }
+    if words.len() == 1 && words[0].known() == Some("exec") && !redirects.is_empty() {
+        let outcome = redirect::apply(cx, redirects, |cx| cx.invoke(&words, span, builtins::lose_streams));
+        return flow::from(cx, outcome.any(), builtins::lose_streams);
+    }
+    let declarations: Vec<_> = simple.declarations.iter().zip(declared).collect();
+    let operands = words.len();
+    words.extend(declarations.iter().map(|(declaration, content)| variables::word(declaration, content)));
+    let command = |cx: &mut Context<'_>| match declarations.as_slice() {
+        [] => functions::call_or(cx, &words, span, |cx| launch::run(cx, &words, span)),
+        _ => cx.invoke(&words, span, |cx| builtins::declare(cx, &words[..operands], &declarations, span)),
+    };
+    redirect::apply(cx, redirects, |cx| {
+        if simple.assignments.is_empty() {
+            return command(cx);
+        }
+        let saved: Vec<_> = simple.assignments.iter().map(|set| (&set.name, cx.scope.slot(&set.name).cloned())).collect();
+        for assignment in &simple.assignments {
+            let content = variables::evaluate(cx, assignment);
+            variables::export(cx, &assignment.name, content, assignment.span);
+        }
+        state::finally(cx, command, |scope| saved.iter().for_each(|(name, slot)| scope.put(name, slot.clone())))
+    })
+}
+
+/// A command that has no words.
+fn assign(cx: &mut Context<'_>, simple: &Simple, redirects: &[Redirect]) -> Outcome {
+    let (mut has_ended, mut is_literal) = (false, true);
+    for assignment in &simple.assignments {
+        let content = state::catching(cx, |cx| variables::evaluate(cx, assignment), |jump, state| {
+            has_ended = true;
+            Some((jump, state))
+        });
+        is_literal &= !assignment.values.iter().any(Text::has_substitution);
+        if cx.scope.may_be_on(Switch::ExportAll) {
+            variables::export(cx, &assignment.name, content, assignment.span);
+        } else {
+            variables::assign(cx, &assignment.name, content, assignment.span);
+        }
+    }
+    if has_ended {
+        return Outcome::default();
+    }
+    let is_sure = is_literal && redirects.is_empty() && simple.words.is_empty();
+    // `$(<file)` is `cat`.
+    let prints = |cx: &mut Context<'_>| {
+        if redirects.iter().any(|redirect| redirect.operator == Redirection::Read) {
+            cx.scope.print(Stream::Opaque);
+        }
+        Outcome::of(cx, is_sure.then_some(true))
+    };
+    redirect::apply(cx, redirects, prints)
+}
