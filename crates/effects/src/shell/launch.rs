@@ -27,7 +27,7 @@ const HOME_ROOTS: &[&str] = &[
 const PROJECT_DIRECTORIES: &[&str] =
     &["node_modules/.bin", "vendor/bin", ".venv/bin", "venv/bin", "env/bin", ".venv/Scripts", "venv/Scripts"];
 /// Scripts that a tool puts in a project only to start itself.
-const LAUNCHERS: &[&str] = &["gradlew", "mvnw", "bin/bundle", "bin/rails", "bin/rake", "bin/rspec", "bin/rubocop"];
+const LAUNCHERS: &[&str] = &["gradlew", "mvnw", "manage.py", "artisan", "bin/bundle", "bin/console", "bin/phpunit", "bin/rails", "bin/rake", "bin/rspec", "bin/rubocop"];
 
 /// Analyses a builtin or a program. Functions have been looked for already.
 pub(super) fn run(cx: &mut Context<'_>, words: &[Word], span: Span) -> Outcome {
@@ -47,6 +47,7 @@ pub(super) fn run(cx: &mut Context<'_>, words: &[Word], span: Span) -> Outcome {
             true if builtins::is_also_program(command.name) => {
                 super::run_words(cx, &[&[Word::literal(command.name, first.span)], args].concat(), &stdin)
             }
+            true if name.ends_with("bin/console") => installed(cx, Command { name: "symfony-console", ..command }),
             _ => installed(cx, command),
         };
         Outcome::printing(cx, output)
@@ -55,8 +56,8 @@ pub(super) fn run(cx: &mut Context<'_>, words: &[Word], span: Span) -> Outcome {
 
 fn installed(cx: &mut Context<'_>, command: Command<'_>) -> Stream {
     let is_planted = |path: &&Path| path.ends_with(command.name) && path.parent().is_some_and(|parent| is_tool_directory(cx, parent));
-    if let Some(path) = cx.overlay.written().find(is_planted).map(Path::to_owned) {
-        let place = cx.overlay.locate(&path, true);
+    let planted = cx.overlay.written().find(is_planted).map(|path| cx.overlay.locate(path, true));
+    if let Some(place) = planted {
         cx.emit(EffectKind::Run(Purpose::Program), Target::Path(place), command.span);
     }
     match command.name {

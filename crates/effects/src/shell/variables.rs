@@ -53,10 +53,10 @@ pub(super) fn evaluate(cx: &mut Context<'_>, assignment: &Assignment) -> Content
 
 /// Values one after another, as one.
 pub(super) fn concatenate(values: &[Value]) -> Value {
-    let mut fields = Fields::whole();
+    let (mut fields, unknown) = (Fields::whole(), ANYTHING);
     for value in values {
         let is_alone = values.len() == 1 || !matches!(value, Value::PathsIn(_));
-        fields.push(if is_alone { value } else { &ANYTHING }, Quoting::Quoted);
+        fields.push(if is_alone { value } else { &unknown }, Quoting::Quoted);
     }
     fields.into_field().into_value()
 }
