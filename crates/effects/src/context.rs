@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use automode_core::{Data, Effect, EffectKind, Excerpt, Git, Place, Purpose, Reading, Removal, Site, Span, Target, Writing};
+use automode_core::{
+    Data, Effect, EffectKind, Excerpt, Git, Place, Purpose, Reading, Removal, Site, Span, Target, Writing,
+};
 
 use crate::command::{Stream, Value, Word};
 use crate::disk::Unreadable;
@@ -15,6 +17,8 @@ use crate::{Analysis, Invocation, Programs, Script, Workspace};
 const MAX_DEPTH: usize = 16;
 const MAX_EFFECTS: usize = 10_000;
 const MAX_TIME: Duration = Duration::from_secs(2);
+/// The target of an empty word. It names no file, not even the working directory.
+const EMPTY_PATH: &str = "an empty path";
 
 /// A text that spans refer to.
 #[derive(Debug, Eq, PartialEq)]
@@ -127,7 +131,9 @@ impl<'a> Context<'a> {
                 let what = format!("where `{}` leads, since the call may link it", self.workspace.show(&place.given));
                 (EffectKind::Unknown, vec![Target::Unresolved(what)])
             }
-            EffectKind::Read(_) => (effect.kind.clone(), self.overlay.origin(&place.real).into_iter().map(at).collect()),
+            EffectKind::Read(_) => {
+                (effect.kind.clone(), self.overlay.origin(&place.real).into_iter().map(at).collect())
+            }
             EffectKind::Delete(Removal::Whole) | EffectKind::Write(Writing::Replace, _) => {
                 (EffectKind::Delete(Removal::Whole), self.overlay.moved_from(&place.real).into_iter().map(at).collect())
             }
@@ -161,7 +167,8 @@ impl<'a> Context<'a> {
     /// A word as a path. `follow` says whether a link at its end is followed; a final slash follows it regardless.
     pub(crate) fn target(&self, word: &Word, follow: bool) -> Target {
         let target = match &word.value {
-            Value::Known(text) => self.place(text, follow).map(Target::Path),
+            Value::Known(text) if text.is_empty() => Some(Target::Unresolved(EMPTY_PATH.to_owned())),
+Value::Known(text) => self.place(text, follow).map(Target::Path),
             Value::PathsIn(directory) => Some(Target::Within(self.overlay.locate(directory, true))),
             Value::Shaped(shape) => {
                 let fixed = shape.split('\0').next().unwrap_or_default();
@@ -335,17 +342,24 @@ impl<'a> Context<'a> {
 
     fn site(&self, span: Span) -> Site {
         match self.frames.last() {
-            Some(Frame { source, outer }) => Site { span: *outer, excerpt: Some(Excerpt::new(&source.name, &source.text, span)) },
+            Some(Frame { source, outer }) => {
+                Site { span: *outer, excerpt: Some(Excerpt::new(&source.name, &source.text, span)) }
+            }
             None => Site { span, excerpt: None },
         }
     }
 }
 
-/// Whether an effect only moves data between the processes of the call, or throws it away.
+/// Whether an effect touches no file: it only passes data between the call's processes, or throws it away.
 fn is_plumbing(kind: &EffectKind, target: &Target) -> bool {
-    let Target::Path(place) = target else { return false };
+    let place = match target {
+Target::Path(place) => place,
+Target::Unresolved(what) => return what == EMPTY_PATH && matches!(kind, EffectKind::Read(_) | EffectKind::Write(..) | EffectKind::Delete(_)),
+_ => return false,
+};
     let Some(device) = place.given.to_str().and_then(|path| path.strip_prefix("/dev/")) else { return false };
-    let is_output = matches!(device, "null" | "stdout" | "stderr" | "fd/1" | "fd/2") || Interpreter::is_pipe(&place.given);
+    let is_output =
+        matches!(device, "null" | "stdout" | "stderr" | "fd/1" | "fd/2") || Interpreter::is_pipe(&place.given);
     match kind {
         EffectKind::Read(_) => is_output || matches!(device, "stdin" | "fd/0"),
         EffectKind::Write(Writing::Attributes, _) | EffectKind::Write(_, Data::Moved(_) | Data::Link(_)) => false,

@@ -53,7 +53,11 @@ enum Change {
     Downloaded(String),
     Link(PathBuf),
     /// What was at `source` before the change `before`.
-    Copy { source: PathBuf, before: usize, is_move: bool },
+    Copy {
+        source: PathBuf,
+        before: usize,
+        is_move: bool,
+    },
     /// Anything at or below the path may differ.
     Tree,
     /// Git has replaced the files that it tracks.
@@ -102,7 +106,8 @@ impl Overlay {
 
     pub(crate) fn apply(&mut self, effect: &Effect) {
         match (&effect.kind, &effect.target) {
-            (EffectKind::Run(Purpose::Script), _) | (EffectKind::Write(Writing::Attributes | Writing::Format, _), _) => {}
+            (EffectKind::Run(Purpose::Script), _)
+            | (EffectKind::Write(Writing::Attributes | Writing::Format, _), _) => {}
             (EffectKind::Run(_) | EffectKind::Unknown, _) => self.has_run_code = true,
             (EffectKind::Write(..) | EffectKind::Delete(_), Target::Within(place)) => {
                 self.record(&place.real, Change::Tree, true);
@@ -143,9 +148,11 @@ impl Overlay {
         match (writing, data) {
             (_, Data::Moved(source)) => {
                 let removal = self.by_path.get(&source.real).and_then(|ids| ids.last().copied());
-                let removal = removal.filter(|id| matches!(self.changes[*id], Change::Removed) && !self.history.has(*id));
+                let removal =
+                    removal.filter(|id| matches!(self.changes[*id], Change::Removed) && !self.history.has(*id));
                 let before = removal.unwrap_or(now);
-                let is_sure = is_sure && matches!(self.entry_before(&source.real, before), Entry::File | Entry::Directory);
+                let is_sure =
+                    is_sure && matches!(self.entry_before(&source.real, before), Entry::File | Entry::Directory);
                 if let Some(removal) = removal.filter(|_| is_sure && entry != Entry::Directory) {
                     self.history.add(removal);
                 }
@@ -202,7 +209,10 @@ impl Overlay {
                     let below = trace.path.strip_prefix(at).unwrap_or(Path::new(""));
                     let origin: PathBuf = source.join(below).components().collect();
                     // A copy of a directory leaves what the destination already had.
-                    if at != trace.path && origin.symlink_metadata().is_err() && self.last_change(&origin, *then).is_none() {
+                    if at != trace.path
+                        && origin.symlink_metadata().is_err()
+                        && self.last_change(&origin, *then).is_none()
+                    {
                         before = id;
                     } else {
                         trace.is_moved = *is_move && (trace.is_moved || trace.path == path);
@@ -226,7 +236,8 @@ impl Overlay {
         if !self.moves_links || place.given.starts_with("/dev") {
             return place;
         }
-        let names = |path: &Path| path.components().rev().map(|name| name.as_os_str().to_owned()).collect::<Vec<OsString>>();
+        let names =
+            |path: &Path| path.components().rev().map(|name| name.as_os_str().to_owned()).collect::<Vec<OsString>>();
         let (mut real, mut pending, mut links) = (PathBuf::new(), names(path), 0);
         while let Some(name) = pending.pop() {
             match Path::new(&name).components().next() {
@@ -234,7 +245,10 @@ impl Overlay {
                 Some(Component::CurDir) => {}
                 _ => real.push(name),
             }
-            if (follow || !pending.is_empty()) && links < MAX_LINKS && let Some(target) = self.link(&real) {
+            if (follow || !pending.is_empty())
+                && links < MAX_LINKS
+                && let Some(target) = self.link(&real)
+            {
                 links += 1;
                 real.pop();
                 pending.extend(names(&target));
@@ -313,7 +327,9 @@ impl Overlay {
                 Some((_, Change::Removed)) => break Err(Unreadable::Missing),
                 Some((_, Change::Directory)) => break Err(Unreadable::Special),
                 // A file that this branch lacks is not asked about, or every optional config file would be in doubt.
-                Some((_, Change::Checkout)) if self.entry_past_doubts(&trace.path) == Entry::Missing => break Err(Unreadable::Missing),
+                Some((_, Change::Checkout)) if self.entry_past_doubts(&trace.path) == Entry::Missing => {
+                    break Err(Unreadable::Missing);
+                }
                 Some(_) => return Err(Unreadable::Changed),
             }
         };
@@ -327,7 +343,11 @@ impl Overlay {
 
     /// What is at a path, following links.
     pub(crate) fn entry(&self, path: &Path) -> Entry {
-        if self.changes.is_empty() { on_disk(path) } else { self.entry_before(&self.locate(path, true).real, usize::MAX) }
+        if self.changes.is_empty() {
+            on_disk(path)
+        } else {
+            self.entry_before(&self.locate(path, true).real, usize::MAX)
+        }
     }
 
     /// Like [`entry`](Self::entry), but git is taken to change what files hold and not which ones there are.
@@ -343,13 +363,23 @@ impl Overlay {
                 None => on_disk(&trace.path),
                 Some((_, Change::Removed)) => Entry::Missing,
                 Some((_, Change::Directory)) => Entry::Directory,
-                Some((_, Change::File(_) | Change::Appended(_) | Change::Downloaded(_))) if self.by_path.contains_key(&trace.path) => Entry::File,
+                Some((_, Change::File(_) | Change::Appended(_) | Change::Downloaded(_)))
+                    if self.by_path.contains_key(&trace.path) =>
+                {
+                    Entry::File
+                }
                 // Whatever happens inside a directory, it stays one.
-                Some((id, Change::Tree)) if self.by_path.get(&trace.path).is_some_and(|ids| ids.contains(&id)) => Entry::Directory,
+                Some((id, Change::Tree)) if self.by_path.get(&trace.path).is_some_and(|ids| ids.contains(&id)) => {
+                    Entry::Directory
+                }
                 Some(_) => return Entry::Uncertain,
             };
             match (*found.get_or_insert(entry) == entry, trace.change) {
-                (true, Some((id, change))) if trace.path == path && (!trace.is_sure || matches!(change, Change::Tree)) => before = id,
+                (true, Some((id, change)))
+                    if trace.path == path && (!trace.is_sure || matches!(change, Change::Tree)) =>
+                {
+                    before = id
+                }
                 (true, Some((_, Change::Tree))) | (false, _) => return Entry::Uncertain,
                 (true, _) => return if trace.is_sure { entry } else { Entry::Uncertain },
             }
@@ -360,8 +390,20 @@ impl Overlay {
     pub(crate) fn entry_past_doubts(&self, path: &Path) -> Entry {
         let trace = self.trace(path, usize::MAX, true);
         match trace.change {
-            None if trace.path.symlink_metadata().is_ok() => if trace.path.is_dir() { Entry::Directory } else { Entry::File },
-            None if self.by_path.get(path).is_some_and(|ids| ids.iter().any(|id| matches!(self.changes[*id], Change::Appended(_)))) => Entry::File,
+            None if trace.path.symlink_metadata().is_ok() => {
+                if trace.path.is_dir() {
+                    Entry::Directory
+                } else {
+                    Entry::File
+                }
+            }
+            None if self
+                .by_path
+                .get(path)
+                .is_some_and(|ids| ids.iter().any(|id| matches!(self.changes[*id], Change::Appended(_)))) =>
+            {
+                Entry::File
+            }
             None | Some((_, Change::Removed)) => Entry::Missing,
             Some((_, Change::Directory)) => Entry::Directory,
             Some((_, Change::Created | Change::Link(_))) => Entry::Uncertain,
@@ -374,7 +416,9 @@ impl Overlay {
         let (mut names, mut sources) = (BTreeSet::new(), vec![(directory.to_owned(), usize::MAX)]);
         for _ in 0..MAX_LINKS {
             let Some((source, mut before)) = sources.pop() else {
-                let may_exist = |name: &String| self.changes.is_empty() || self.entry_past_doubts(&directory.join(name)) != Entry::Missing;
+                let may_exist = |name: &String| {
+                    self.changes.is_empty() || self.entry_past_doubts(&directory.join(name)) != Entry::Missing
+                };
                 return Some(names.into_iter().filter(may_exist).collect());
             };
             for entry in fs::read_dir(&source).into_iter().flatten().flatten() {
@@ -390,7 +434,9 @@ impl Overlay {
                     Change::Tree => return None,
                     Change::Downloaded(_) if at != source => return None,
                     Change::Removed if self.history.has(id) => break,
-                    Change::Copy { source: from, before, .. } => sources.push((from.join(source.strip_prefix(at).ok()?), *before)),
+                    Change::Copy { source: from, before, .. } => {
+                        sources.push((from.join(source.strip_prefix(at).ok()?), *before))
+                    }
                     _ => {}
                 }
                 before = id;

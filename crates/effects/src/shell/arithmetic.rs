@@ -50,13 +50,18 @@ fn check(cx: &mut Context<'_>, expression: &str, span: Span) {
             return;
         }
         let (before, after) = (before.trim_end(), after.trim_start());
-        let after = if after.starts_with('[') { after.split_once(']').map_or(after, |(_, rest)| rest.trim_start()) } else { after };
+        let after = if after.starts_with('[') {
+            after.split_once(']').map_or(after, |(_, rest)| rest.trim_start())
+        } else {
+            after
+        };
         let is_overwritten = after.starts_with('=') && !after.starts_with("==");
         if !is_overwritten && !is_number(cx, name, 0) {
             cx.unknown(format!("arithmetic on `{name}`, which may not be a number"), span);
         }
         let is_stepped = ["++", "--"].iter().any(|step| before.ends_with(step) || after.starts_with(step));
-        let is_updated = ["+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="].iter().any(|sign| after.starts_with(sign));
+        let is_updated =
+            ["+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="].iter().any(|sign| after.starts_with(sign));
         if is_overwritten || is_stepped || is_updated {
             variables::assign(cx, name, Content::Scalar(streams::token()), span);
         }
@@ -71,13 +76,18 @@ fn has_substitution(expression: &str) -> bool {
 fn is_number(cx: &Context<'_>, name: &str, depth: usize) -> bool {
     let is_harmless = |value: &Value| match value {
         Value::Known(text) | Value::Shaped(text) => {
-            let is_plain = !has_substitution(text) && !text.contains(['=', '[']) && !text.contains("++") && !text.contains("--");
-            is_plain && names(text).enumerate().all(|(count, (_, name, _))| count < 8 && depth < MAX_INDIRECTION && is_number(cx, name, depth + 1))
+            let is_plain =
+                !has_substitution(text) && !text.contains(['=', '[']) && !text.contains("++") && !text.contains("--");
+            is_plain
+                && names(text)
+                    .enumerate()
+                    .all(|(count, (_, name, _))| count < 8 && depth < MAX_INDIRECTION && is_number(cx, name, depth + 1))
         }
         _ => false,
     };
     let contents = cx.scope.contents(name, cx.workspace);
-    super::syntax::is_name(name) && contents.iter().all(|content| *content == Content::Inherited || content.values().iter().all(is_harmless))
+    super::syntax::is_name(name)
+        && contents.iter().all(|content| *content == Content::Inherited || content.values().iter().all(is_harmless))
 }
 
 /// Each name in an expression, with the text before and after it.

@@ -94,10 +94,15 @@ fn range<'a>(atoms: &[Atom<'a>]) -> Option<Vec<Vec<Atom<'a>>>> {
     if steps >= MAX_RANGE {
         return Some(vec![vec![Atom::Number]]);
     }
-    let is_padded = [first, last].iter().map(|bound| bound.trim_start_matches('-')).any(|n| n.len() > 1 && n.starts_with('0'));
+    let is_padded =
+        [first, last].iter().map(|bound| bound.trim_start_matches('-')).any(|n| n.len() > 1 && n.starts_with('0'));
     let width = if is_padded { first.len().max(last.len()) } else { 0 };
     let member = |index: u64| {
-        let value = if from <= to { from.saturating_add_unsigned(index * step) } else { from.saturating_sub_unsigned(index * step) };
+        let value = if from <= to {
+            from.saturating_add_unsigned(index * step)
+        } else {
+            from.saturating_sub_unsigned(index * step)
+        };
         match letters.and(u8::try_from(value).ok()) {
             Some(letter) => vec![Atom::Char(letter.into())],
             None => format!("{value:0width$}").chars().map(Atom::Char).collect(),

@@ -20,7 +20,9 @@ pub(super) fn words(cx: &mut Context<'_>, text: &Text) -> Vec<Word> {
 pub(super) fn words_and_exactness(cx: &mut Context<'_>, text: &Text) -> (Vec<Word>, bool) {
     let span = text.span;
     match text.parts.as_slice() {
-        [Part::Plain(plain)] if !pattern::is_special(plain) && !plain.contains(['{', '~']) => return (vec![Word::literal(plain, span)], true),
+        [Part::Plain(plain)] if !pattern::is_special(plain) && !plain.contains(['{', '~']) => {
+            return (vec![Word::literal(plain, span)], true);
+        }
         [Part::Quoted(quoted)] => return (vec![Word::literal(quoted, span)], true),
         _ => {}
     }
@@ -113,15 +115,25 @@ pub(super) fn separators(cx: &Context<'_>) -> Option<String> {
 }
 
 /// Expands parts. `plain` says how their unquoted text counts.
-pub(super) fn push_parts(cx: &mut Context<'_>, parts: &[Part], plain: Quoting, is_assignment: bool, span: Span, fields: &mut Fields) {
-    let quoting = |is_quoted: bool| if is_quoted || plain == Quoting::Quoted { Quoting::Quoted } else { Quoting::Expanded };
+pub(super) fn push_parts(
+    cx: &mut Context<'_>,
+    parts: &[Part],
+    plain: Quoting,
+    is_assignment: bool,
+    span: Span,
+    fields: &mut Fields,
+) {
+    let quoting =
+        |is_quoted: bool| if is_quoted || plain == Quoting::Quoted { Quoting::Quoted } else { Quoting::Expanded };
     for (index, part) in parts.iter().enumerate() {
         match part {
             Part::Plain(text) if text.contains('~') => {
                 let mut may_start = index == 0;
                 for piece in text.split_inclusive(|c| is_assignment && matches!(c, '=' | ':')) {
                     let end = piece.find(['/', ':']).or((index + 1 == parts.len()).then_some(piece.len()));
-                    let expanded = end.filter(|_| may_start).and_then(|end| Some((tilde(cx, piece[..end].strip_prefix('~')?)?, end)));
+                    let expanded = end
+                        .filter(|_| may_start)
+                        .and_then(|end| Some((tilde(cx, piece[..end].strip_prefix('~')?)?, end)));
                     if let Some((value, _)) = &expanded {
                         fields.push(value, Quoting::Quoted);
                     }
@@ -160,7 +172,9 @@ fn tilde(cx: &Context<'_>, name: &str) -> Option<Value> {
         "+" => "PWD",
         "-" => "OLDPWD",
         _ if home.ends_with(name) => return Some(Value::Known(home.to_string_lossy().into_owned())),
-        _ if name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._+-".contains(&byte)) => return Some(Value::ANY),
+        _ if name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._+-".contains(&byte)) => {
+            return Some(Value::ANY);
+        }
         _ => return None,
     };
     Some(if let Content::Scalar(value) = cx.scope.content(variable, cx.workspace) { value } else { Value::ANY })

@@ -33,7 +33,9 @@ enum Rest {
     Nothing,
     /// The field is a listed path, followed by its text.
     AfterPath(PathBuf),
-    Opaque { splits: bool },
+    Opaque {
+        splits: bool,
+    },
 }
 
 /// The fields of one word.
@@ -82,7 +84,13 @@ impl Field {
 
     /// The directory, if the field is a listed path with more text after it.
     pub(super) fn altered_paths(&self) -> Option<&PathBuf> {
-        if let Rest::AfterPath(directory) = &self.rest && !self.text.is_empty() { Some(directory) } else { None }
+        if let Rest::AfterPath(directory) = &self.rest
+            && !self.text.is_empty()
+        {
+            Some(directory)
+        } else {
+            None
+        }
     }
 
     pub(super) fn into_value(self) -> Value {
@@ -136,7 +144,8 @@ impl Fields {
 
     pub(super) fn push(&mut self, value: &Value, quoting: Quoting) {
         let splits = quoting == Quoting::Expanded && self.is_split();
-        let has_odd_separators = splits && self.separators.as_ref().is_none_or(|separators| !separators.trim().is_empty());
+        let has_odd_separators =
+            splits && self.separators.as_ref().is_none_or(|separators| !separators.trim().is_empty());
         match value {
             Value::Known(text) => self.push_text(text, quoting),
             _ if has_odd_separators => self.current.make_opaque(true),

@@ -63,7 +63,11 @@ fn foreground(cx: &mut Context<'_>, chain: &Chain) -> Outcome {
 }
 
 /// Analyses something whose failure does not end the shell if it `is_tested`.
-pub(super) fn tested(cx: &mut Context<'_>, is_tested: bool, analyse: impl FnOnce(&mut Context<'_>) -> Outcome) -> Outcome {
+pub(super) fn tested(
+    cx: &mut Context<'_>,
+    is_tested: bool,
+    analyse: impl FnOnce(&mut Context<'_>) -> Outcome,
+) -> Outcome {
     let outer = cx.shell.is_condition;
     cx.shell.is_condition |= is_tested;
     let outcome = analyse(cx);
@@ -159,7 +163,8 @@ fn possibilities(cx: &Context<'_>, statement: &Statement) -> Vec<State> {
 
 fn command(cx: &mut Context<'_>, statement: &Statement) -> Outcome {
     let Statement { kind, redirects, span } = statement;
-    let redirected = |cx: &mut Context<'_>, analyse: &dyn Fn(&mut Context<'_>) -> Outcome| redirect::apply(cx, redirects, analyse);
+    let redirected =
+        |cx: &mut Context<'_>, analyse: &dyn Fn(&mut Context<'_>) -> Outcome| redirect::apply(cx, redirects, analyse);
     match kind {
         Kind::Simple(command) => simple::run(cx, command, redirects, *span),
         Kind::Test(words) => redirected(cx, &|cx| builtins::extended_test(cx, words, *span)),
@@ -175,7 +180,9 @@ fn command(cx: &mut Context<'_>, statement: &Statement) -> Outcome {
         }),
         Kind::If(branches, otherwise) => redirected(cx, &|cx| conditional(cx, branches, otherwise)),
         Kind::Case(subject, arms) => redirected(cx, &|cx| case(cx, subject, arms)),
-        Kind::While { condition, runs_on, body } => redirected(cx, &|cx| loops::run_while(cx, condition, *runs_on, body, *span)),
+        Kind::While { condition, runs_on, body } => {
+            redirected(cx, &|cx| loops::run_while(cx, condition, *runs_on, body, *span))
+        }
         Kind::For { name, values, body } => redirected(cx, &|cx| loops::run_for(cx, name, values, body, *span)),
         Kind::Count { header, body } => redirected(cx, &|cx| loops::run_count(cx, header, body)),
         Kind::Function(name, body) => functions::define(cx, name, body),

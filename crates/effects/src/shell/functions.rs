@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use automode_core::Span;
 
+use super::flow;
 use super::scope::{ANYTHING, ARGUMENTS, Content, Function, Scope, Slot};
 use super::state::{self, Jump, Outcome, State};
 use super::syntax::Statement;
-use super::flow;
 use crate::command::{Stream, Word};
 use crate::context::{Context, Source};
 
@@ -24,7 +24,8 @@ pub(super) fn define(cx: &mut Context<'_>, name: &str, body: &Rc<Statement>) -> 
         cx.unknown(format!("a function named `{name}`"), body.span);
     }
     let source = cx.source().cloned();
-    let source = source.unwrap_or_else(|| Rc::new(Source { name: COMMAND.to_owned(), text: cx.shell.command.to_string() }));
+    let source =
+        source.unwrap_or_else(|| Rc::new(Source { name: COMMAND.to_owned(), text: cx.shell.command.to_string() }));
     cx.scope.assign(&slot(name), Content::Function(Function { body: Rc::clone(body), source }));
     Outcome::succeeded(cx)
 }
@@ -61,7 +62,10 @@ pub(super) fn call_unused(cx: &mut Context<'_>) {
     let names: Vec<_> = cx.scope.names().filter(|name| name.ends_with(SUFFIX)).cloned().collect();
     for name in names {
         for content in cx.scope.contents(&name, cx.workspace) {
-            if let Content::Function(function) = content && !cx.shell.called.contains(&Rc::as_ptr(&function.body)) && function.source.name == COMMAND {
+            if let Content::Function(function) = content
+                && !cx.shell.called.contains(&Rc::as_ptr(&function.body))
+                && function.source.name == COMMAND
+            {
                 let name = name.trim_end_matches(SUFFIX);
                 flow::from(cx, None, |cx| call(cx, name, &function, Content::Scalar(ANYTHING), function.body.span));
             }
@@ -114,7 +118,8 @@ fn local_prefix(cx: &Context<'_>) -> String {
 pub(super) fn make_local(cx: &mut Context<'_>, name: &str) {
     let hidden = local_prefix(cx) + name;
     if cx.shell.open_functions > 0 && cx.scope.slot(&hidden).is_none() {
-        let slot = Slot { contents: cx.scope.contents(name, cx.workspace).into(), is_exported: cx.scope.is_exported(name) };
+        let slot =
+            Slot { contents: cx.scope.contents(name, cx.workspace).into(), is_exported: cx.scope.is_exported(name) };
         cx.scope.put(&hidden, Some(slot));
         cx.scope.assign(name, Content::Unset);
     }

@@ -85,7 +85,13 @@ impl Search<'_> {
     }
 
     /// The matches of one component in a directory. Unless it `is_last`, they are directories and end in a slash.
-    fn matches(&mut self, cx: &mut Context<'_>, directory: &str, component: &str, is_last: bool) -> Option<Vec<String>> {
+    fn matches(
+        &mut self,
+        cx: &mut Context<'_>,
+        directory: &str,
+        component: &str,
+        is_last: bool,
+    ) -> Option<Vec<String>> {
         let path = self.start.join(directory);
         let literal = pattern::literal(component);
         let names = match &literal {
@@ -97,13 +103,19 @@ impl Search<'_> {
             return None;
         }
         let pattern = Pattern::new(component);
-        let shows_hidden = component.trim_start_matches('\\').starts_with('.') || component.contains('(') || cx.scope.may_be_on(Switch::DotGlob);
+        let shows_hidden = component.trim_start_matches('\\').starts_with('.')
+            || component.contains('(')
+            || cx.scope.may_be_on(Switch::DotGlob);
         let ignores_case = cx.scope.may_be_on(Switch::NoCaseGlob);
         let is_match = |name: &String| match &literal {
             Some(literal) => literal == name,
-            None => (shows_hidden || !name.starts_with('.')) && (pattern.may_match(name, false) || pattern.may_match(name, ignores_case)),
+            None => {
+                (shows_hidden || !name.starts_with('.'))
+                    && (pattern.may_match(name, false) || pattern.may_match(name, ignores_case))
+            }
         };
-        let may_be_directory = |name: &String| matches!(cx.entry(&path.join(name)), Entry::Directory | Entry::Uncertain);
+        let may_be_directory =
+            |name: &String| matches!(cx.entry(&path.join(name)), Entry::Directory | Entry::Uncertain);
         let found = names.iter().filter(|name| is_match(name) && (is_last || may_be_directory(name)));
         Some(found.map(|name| format!("{directory}{name}{}", if is_last { "" } else { "/" })).collect())
     }

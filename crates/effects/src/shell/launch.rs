@@ -13,21 +13,74 @@ use crate::programs;
 
 /// Where the system and its package managers install programs. Any `bin` below one of these counts.
 const SYSTEM_ROOTS: &[&str] = &[
-    "/bin", "/sbin", "/usr", "/opt/homebrew", "/opt/local", "/home/linuxbrew/.linuxbrew", "/nix", "/snap",
-    "/run/current-system", "/Library/Developer", "/Library/Frameworks", "/Library/Java", "/Applications/Xcode.app",
+    "/bin",
+    "/sbin",
+    "/usr",
+    "/opt/homebrew",
+    "/opt/local",
+    "/home/linuxbrew/.linuxbrew",
+    "/nix",
+    "/snap",
+    "/run/current-system",
+    "/Library/Developer",
+    "/Library/Frameworks",
+    "/Library/Java",
+    "/Applications/Xcode.app",
 ];
 /// The same, in the home.
 const HOME_ROOTS: &[&str] = &[
-    ".asdf", ".bun", ".cabal", ".cargo", ".config/composer", ".composer", ".deno", ".dotnet", ".fnm", ".foundry", ".gem",
-    ".ghcup", ".local", ".mise", ".nix-profile", ".nodenv", ".npm-global", ".nvm", ".poetry", ".pub-cache", ".pyenv",
-    ".rbenv", ".rustup", ".rvm", ".rye", ".sdkman", ".virtualenvs", ".volta", ".yarn", "anaconda3", "go", "miniconda3",
-    "miniforge3", "sdk",
+    ".asdf",
+    ".bun",
+    ".cabal",
+    ".cargo",
+    ".config/composer",
+    ".composer",
+    ".deno",
+    ".dotnet",
+    ".fnm",
+    ".foundry",
+    ".gem",
+    ".ghcup",
+    ".local",
+    ".mise",
+    ".nix-profile",
+    ".nodenv",
+    ".npm-global",
+    ".nvm",
+    ".poetry",
+    ".pub-cache",
+    ".pyenv",
+    ".rbenv",
+    ".rustup",
+    ".rvm",
+    ".rye",
+    ".sdkman",
+    ".virtualenvs",
+    ".volta",
+    ".yarn",
+    "anaconda3",
+    "go",
+    "miniconda3",
+    "miniforge3",
+    "sdk",
 ];
 /// Where a project's own tools are installed.
 const PROJECT_DIRECTORIES: &[&str] =
     &["node_modules/.bin", "vendor/bin", ".venv/bin", "venv/bin", "env/bin", ".venv/Scripts", "venv/Scripts"];
 /// Scripts that a tool puts in a project only to start itself.
-const LAUNCHERS: &[&str] = &["gradlew", "mvnw", "manage.py", "artisan", "bin/bundle", "bin/console", "bin/phpunit", "bin/rails", "bin/rake", "bin/rspec", "bin/rubocop"];
+const LAUNCHERS: &[&str] = &[
+    "gradlew",
+    "mvnw",
+    "manage.py",
+    "artisan",
+    "bin/bundle",
+    "bin/console",
+    "bin/phpunit",
+    "bin/rails",
+    "bin/rake",
+    "bin/rspec",
+    "bin/rubocop",
+];
 
 /// Analyses a builtin or a program. Functions have been looked for already.
 pub(super) fn run(cx: &mut Context<'_>, words: &[Word], span: Span) -> Outcome {
@@ -55,7 +108,9 @@ pub(super) fn run(cx: &mut Context<'_>, words: &[Word], span: Span) -> Outcome {
 }
 
 fn installed(cx: &mut Context<'_>, command: Command<'_>) -> Stream {
-    let is_planted = |path: &&Path| path.ends_with(command.name) && path.parent().is_some_and(|parent| is_tool_directory(cx, parent));
+    let is_planted = |path: &&Path| {
+        path.ends_with(command.name) && path.parent().is_some_and(|parent| is_tool_directory(cx, parent))
+    };
     let planted = cx.overlay.written().find(is_planted).map(|path| cx.overlay.locate(path, true));
     if let Some(place) = planted {
         cx.emit(EffectKind::Run(Purpose::Program), Target::Path(place), command.span);
@@ -88,20 +143,28 @@ fn described(cx: &mut Context<'_>, command: Command<'_>) -> Stream {
 /// Runs `mkdir`, whose effects do not say that what it creates are directories, nor whether it can.
 fn make_directories(cx: &mut Context<'_>, command: Command<'_>) -> Stream {
     let known = || command.args.iter().filter_map(Word::known);
-    let makes_parents = known().any(|text| text == "--parents" || (text.starts_with('-') && !text.starts_with("--") && text.contains('p')));
+    let makes_parents = known()
+        .any(|text| text == "--parents" || (text.starts_with('-') && !text.starts_with("--") && text.contains('p')));
     let first = cx.effects().len();
-    let places: Vec<_> = known().filter(|text| !text.starts_with('-')).filter_map(|text| cx.place(text, true)).collect();
+    let places: Vec<_> =
+        known().filter(|text| !text.starts_with('-')).filter_map(|text| cx.place(text, true)).collect();
     let may_be_missing = |path: &&Path| matches!(cx.entry(path), Entry::Missing | Entry::Uncertain);
-    let missing: Vec<Vec<_>> = places.iter().map(|place| place.real.ancestors().take_while(may_be_missing).collect()).collect();
+    let missing: Vec<Vec<_>> =
+        places.iter().map(|place| place.real.ancestors().take_while(may_be_missing).collect()).collect();
     let is_free = |path: &&Path| cx.overlay.entry_past_doubts(path) != Entry::File;
     let missing: Vec<_> = missing.into_iter().filter(|paths| paths.iter().all(is_free)).collect();
     let output = described(cx, command);
     for paths in missing {
-        let is_written = cx.effects().iter().skip(first).any(|effect| effect.target.place().map(|place| place.real.as_path()) == paths.first().copied());
+        let is_written = cx
+            .effects()
+            .iter()
+            .skip(first)
+            .any(|effect| effect.target.place().map(|place| place.real.as_path()) == paths.first().copied());
         let base = paths.last().and_then(|top| top.parent());
         // Only root can make a directory in most places outside the user's own.
         let is_own = base.is_some_and(|base| {
-            let mut roots = cx.workspace.temp.iter().map(AsRef::as_ref).chain([cx.workspace.home(), cx.workspace.project()]);
+            let mut roots =
+                cx.workspace.temp.iter().map(AsRef::as_ref).chain([cx.workspace.home(), cx.workspace.project()]);
             cx.entry(base) == Entry::Directory && roots.any(|root: &Path| base.starts_with(root))
         });
         if is_written && (makes_parents || paths.len() == 1) {
@@ -114,7 +177,8 @@ fn make_directories(cx: &mut Context<'_>, command: Command<'_>) -> Stream {
 /// Whether a path names an installed tool, which is known by its name rather than read.
 fn is_installed(cx: &Context<'_>, path: &str) -> bool {
     let Some(place) = cx.place(path, false) else { return false };
-    let is_launcher = place.real.starts_with(cx.workspace.project()) && LAUNCHERS.iter().any(|launcher| place.real.ends_with(launcher));
+    let is_launcher = place.real.starts_with(cx.workspace.project())
+        && LAUNCHERS.iter().any(|launcher| place.real.ends_with(launcher));
     let is_tool = is_launcher || place.real.parent().is_some_and(|parent| is_tool_directory(cx, parent));
     is_tool && !cx.overlay.written().any(|written| place.real.starts_with(written))
 }
@@ -125,7 +189,8 @@ pub(super) fn is_tool_directory(cx: &Context<'_>, directory: &Path) -> bool {
     if directory.starts_with(project) && !home.starts_with(project) {
         return PROJECT_DIRECTORIES.iter().any(|tools| directory.ends_with(tools));
     }
-    let has_programs = ["bin", "sbin", "shims", "gnubin", ".dotnet", ".dotnet/tools"].iter().any(|name| directory.ends_with(name));
+    let has_programs =
+        ["bin", "sbin", "shims", "gnubin", ".dotnet", ".dotnet/tools"].iter().any(|name| directory.ends_with(name));
     let in_home = directory.strip_prefix(home).is_ok_and(|rest| HOME_ROOTS.iter().any(|root| rest.starts_with(root)));
     has_programs && (in_home || SYSTEM_ROOTS.iter().any(|root| directory.starts_with(root)))
 }

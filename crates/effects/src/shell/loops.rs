@@ -26,7 +26,9 @@ pub(super) fn run_while(cx: &mut Context<'_>, condition: &List, runs_on: bool, b
 }
 
 pub(super) fn run_count(cx: &mut Context<'_>, header: &Text, body: &List) -> Outcome {
-    if let [Part::Quoted(text)] = header.parts.as_slice() && text.split(';').nth(1).is_some_and(|test| test.trim().is_empty()) {
+    if let [Part::Quoted(text)] = header.parts.as_slice()
+        && text.split(';').nth(1).is_some_and(|test| test.trim().is_empty())
+    {
         report_endless(cx, body, header.span);
     }
     let enter = |cx: &mut Context<'_>| {

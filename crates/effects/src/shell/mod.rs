@@ -81,7 +81,13 @@ pub(crate) fn export(cx: &mut Context<'_>, name: &str, value: Value, span: Span)
 }
 
 /// Analyses text in a new shell process, which `prepare` sets up.
-fn new_shell(cx: &mut Context<'_>, text: &str, args: &[Word], stdin: &Stream, prepare: impl FnOnce(&mut Scope)) -> Stream {
+fn new_shell(
+    cx: &mut Context<'_>,
+    text: &str,
+    args: &[Word],
+    stdin: &Stream,
+    prepare: impl FnOnce(&mut Scope),
+) -> Stream {
     let outer = (cx.shell.is_condition, cx.shell.open_functions);
     (cx.shell.is_condition, cx.shell.open_functions) = (false, 0);
     let output = state::subshell(cx, (0..text.len()).into(), |cx| {
@@ -105,7 +111,9 @@ fn new_shell(cx: &mut Context<'_>, text: &str, args: &[Word], stdin: &Stream, pr
 fn interpret(cx: &mut Context<'_>, text: &str) -> Outcome {
     let (list, fault) = syntax::parse(text);
     match fault {
-        Some(fault @ Fault::Syntax(at)) => cx.unknown(fault.to_string(), (at.min(text.len().saturating_sub(1))..text.len().min(at + 1)).into()),
+        Some(fault @ Fault::Syntax(at)) => {
+            cx.unknown(fault.to_string(), (at.min(text.len().saturating_sub(1))..text.len().min(at + 1)).into())
+        }
         Some(fault) => cx.past_limit(fault.to_string(), (0..text.len()).into()),
         None => return flow::list(cx, &list),
     }

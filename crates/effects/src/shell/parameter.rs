@@ -5,7 +5,7 @@ use automode_core::{EffectKind, Target, secrets};
 use super::field::{Fields, Quoting};
 use super::pattern::Pattern;
 use super::scope::{ANYTHING, ARGUMENTS, Content, MAX_TEXT_BYTES, Switch};
-use super::state::State;
+use super::state::{self, State};
 use super::syntax::{Operator, Parameter, Part, Text, is_name};
 use super::{arithmetic, environment, expand, streams, variables};
 use crate::command::Value;
@@ -47,7 +47,7 @@ pub(super) fn expand(cx: &mut Context<'_>, parameter: &Parameter, quoting: Quoti
                 cx.shell.exit(State::of(cx));
             }
             (_, None) => {
-                cx.perhaps(|cx| expand::value(cx, operand));
+                state::catching(cx, |cx| cx.perhaps(|cx| expand::value(cx, operand)), |_, _| None);
                 subject.secret.take_if(|_| sign == b'+');
             }
             _ => {}
@@ -88,7 +88,8 @@ fn push_operand(cx: &mut Context<'_>, operand: &Text, quoting: Quoting, fields: 
 }
 
 fn look_up(cx: &mut Context<'_>, parameter: &Parameter) -> Subject {
-    let one = |value: Option<Value>| Subject { values: value.map(|value| vec![value]), is_separate: None, secret: None };
+    let one =
+        |value: Option<Value>| Subject { values: value.map(|value| vec![value]), is_separate: None, secret: None };
     let selector = match parameter.index.as_ref().map(|index| index.parts.as_slice()) {
         Some([Part::Quoted(selector)]) => selector.as_str(),
         _ if matches!(parameter.name.as_str(), "@" | "*") => &parameter.name,
@@ -110,7 +111,10 @@ fn look_up(cx: &mut Context<'_>, parameter: &Parameter) -> Subject {
     let is_argument = position.is_some() || matches!(name.as_str(), "@" | "*" | "#");
     let slot = if is_argument { ARGUMENTS } else { &name };
     let is_inherited = cx.scope.contents(slot, cx.workspace).contains(&Content::Inherited);
-    let is_secret = is_inherited && (secrets::is_secret_name(slot) || environment::may_hold_password(slot) || cx.workspace.variable(slot).is_some());
+    let is_secret = is_inherited
+        && (secrets::is_secret_name(slot)
+            || environment::may_hold_password(slot)
+            || cx.workspace.variable(slot).is_some());
     let secret = is_secret.then(|| slot.to_owned());
     let content = cx.scope.content(slot, cx.workspace);
     let values = if content == Content::Inherited && is_separate.is_some() { vec![ANYTHING] } else { content.values() };
@@ -143,7 +147,8 @@ fn count(values: &[Value]) -> Value {
 
 fn operate(cx: &mut Context<'_>, parameter: &Parameter, values: Vec<Value>, is_list: bool) -> Vec<Value> {
     let each = |change: &dyn Fn(&str) -> Option<String>| {
-        let changed = values.iter().map(|value| value.known().filter(|text| text.len() <= MAX_MATCHED_BYTES).and_then(change));
+        let changed =
+            values.iter().map(|value| value.known().filter(|text| text.len() <= MAX_MATCHED_BYTES).and_then(change));
         changed.map(|text| text.map_or(ANYTHING, Value::Known)).collect()
     };
     match (parameter.operator, parameter.operands.as_slice(), values.as_slice()) {
@@ -167,16 +172,23 @@ fn operate(cx: &mut Context<'_>, parameter: &Parameter, values: Vec<Value>, is_l
             let new = rest.first().map_or(Value::Known(String::new()), |new| expand::value(cx, new));
             // Newer versions of Bash put the match in place of `&`.
             let new = new.known().filter(|new| !new.contains('&') && new.len() * MAX_MATCHED_BYTES <= MAX_TEXT_BYTES);
-            if values.len() > 1 { vec![ANYTHING] } else { each(&|text| Some(replace(text, pattern.as_ref()?, new?, is_global))) }
+            if values.len() > 1 {
+                vec![ANYTHING]
+            } else {
+                each(&|text| Some(replace(text, pattern.as_ref()?, new?, is_global)))
+            }
         }
         (Operator::Slice, operands, _) => {
             let bounds = operands.iter().map(|operand| arithmetic::evaluate(cx, operand).known()?.parse().ok());
             let bounds: Option<Vec<usize>> = bounds.collect::<Vec<_>>().into_iter().collect();
-            let range = bounds.and_then(|bounds| Some((*bounds.first()?, bounds.get(1).copied().unwrap_or(usize::MAX))));
+            let range =
+                bounds.and_then(|bounds| Some((*bounds.first()?, bounds.get(1).copied().unwrap_or(usize::MAX))));
             let first = usize::from(parameter.index.is_none());
             match range {
                 Some((skip, take)) if !is_list => each(&|text| Some(text.chars().skip(skip).take(take).collect())),
-                Some((skip, take)) if skip >= first && values.iter().all(is_single) => values.into_iter().skip(skip - first).take(take).collect(),
+                Some((skip, take)) if skip >= first && values.iter().all(is_single) => {
+                    values.into_iter().skip(skip - first).take(take).collect()
+                }
                 _ => vec![ANYTHING],
             }
         }

@@ -17,7 +17,10 @@ enum Sink {
     Elsewhere,
     Discarded,
     /// To the file of this effect, which made this change to the overlay.
-    File { effect: usize, change: usize },
+    File {
+        effect: usize,
+        change: usize,
+    },
 }
 
 struct Plumbing {
@@ -28,14 +31,20 @@ struct Plumbing {
 }
 
 /// Analyses a command under its redirections.
-pub(super) fn apply(cx: &mut Context<'_>, redirects: &[Redirect], analyse: impl FnOnce(&mut Context<'_>) -> Outcome) -> Outcome {
+pub(super) fn apply(
+    cx: &mut Context<'_>,
+    redirects: &[Redirect],
+    analyse: impl FnOnce(&mut Context<'_>) -> Outcome,
+) -> Outcome {
     if redirects.is_empty() {
         return analyse(cx);
     }
     // A redirection empties its file before the command starts, so it is a write even if the command fails.
     let mut plumbing = Plumbing { input: None, sink: Sink::Unchanged, is_mixed: false };
     for redirect in redirects {
-        open(cx, redirect, &mut plumbing);
+        if open(cx, redirect, &mut plumbing).is_none() {
+return Outcome::of(cx, Some(false));
+}
     }
     let (outer, changes) = (cx.scope.clone(), cx.overlay.count());
     let has_input = plumbing.input.take().map(|input| cx.scope.connect(input)).is_some();
@@ -75,27 +84,32 @@ fn fill(cx: &mut Context<'_>, effect: usize, change: usize, printed: Stream, is_
         _ => return,
     };
     let Some(effect) = cx.effects().get_mut(effect) else { return };
-    let is_own_copy = matches!(&data, Data::Copy(source) if effect.target.place().is_some_and(|place| place.real == source.real));
+    let is_own_copy =
+        matches!(&data, Data::Copy(source) if effect.target.place().is_some_and(|place| place.real == source.real));
     if let (EffectKind::Write(_, written), false) = (&mut effect.kind, is_own_copy) {
         written.clone_from(&data);
         cx.overlay.amend(change, &data);
     }
 }
 
-fn open(cx: &mut Context<'_>, redirect: &Redirect, plumbing: &mut Plumbing) {
-    use Redirection::{Append, Both, DuplicateInput, DuplicateOutput, HereDocument, HereString, Read, ReadWrite, Replace};
+/// `None` if the target cannot be expanded, so that the command does not start.
+fn open(cx: &mut Context<'_>, redirect: &Redirect, plumbing: &mut Plumbing) -> Option<()> {
+    use Redirection::{
+        Append, Both, DuplicateInput, DuplicateOutput, HereDocument, HereString, Read, ReadWrite, Replace,
+    };
     let Redirect { descriptor, operator, target } = redirect;
     let is_input = matches!(operator, Read | ReadWrite | DuplicateInput | HereDocument | HereString);
     let descriptor = descriptor.unwrap_or(u32::from(!is_input));
     if is_input && matches!(descriptor, 1 | 2) {
         cx.unknown("an output that is opened for reading", target.span);
     }
-    let words = match operator {
+    let words = state::expanding(cx, |cx| match operator {
         HereDocument | HereString => vec![Word { value: expand::value(cx, target), span: target.span }],
         _ => expand::words(cx, target),
-    };
+})?;
     for word in &words {
-        let is_descriptor = word.known().is_some_and(|text| text.trim_end_matches('-').bytes().all(|byte| byte.is_ascii_digit()));
+        let is_descriptor =
+            word.known().is_some_and(|text| text.trim_end_matches('-').bytes().all(|byte| byte.is_ascii_digit()));
         let (mut input, mut sink) = (Stream::Opaque, Sink::Elsewhere);
         match (operator, &word.value) {
             (HereDocument, Value::Known(text)) => input = Stream::Text(text.clone()),
@@ -115,20 +129,25 @@ fn open(cx: &mut Context<'_>, redirect: &Redirect, plumbing: &mut Plumbing) {
             (Append | Both { appends: true }, _) => sink = write(cx, word, Writing::Append),
             (Replace | DuplicateOutput | Both { appends: false }, _) => sink = write(cx, word, Writing::Replace),
         }
-        plumbing.is_mixed |= matches!(operator, Both { .. }) || words.len() > 1 || (descriptor != 1 && !is_input && matches!(sink, Sink::Elsewhere));
+        plumbing.is_mixed |= matches!(operator, Both { .. })
+            || words.len() > 1
+            || (descriptor != 1 && !is_input && matches!(sink, Sink::Elsewhere));
         match descriptor {
             0 => plumbing.input = Some(input),
             1 => plumbing.sink = sink,
-            _ => {}
-        }
-    }
+ _ => {} } }
+Some(())
 }
 
 /// Reports the connection that Bash makes for `/dev/tcp/HOST/PORT`.
 fn connect(cx: &mut Context<'_>, word: &Word) -> bool {
     let path = word.shown();
     let Some(address) = path.strip_prefix("/dev/tcp/").or_else(|| path.strip_prefix("/dev/udp/")) else { return false };
-    cx.emit(EffectKind::Network(Transfer::Send), Target::Resource(format!("the socket {}", address.replace('/', ":"))), word.span);
+    cx.emit(
+        EffectKind::Network(Transfer::Send),
+        Target::Resource(format!("the socket {}", address.replace('/', ":"))),
+        word.span,
+    );
     true
 }
 

@@ -129,7 +129,7 @@ impl Slot {
 impl Scope {
     pub(crate) fn new(cwd: PathBuf) -> Self {
         Self {
-            directories: [Some(cwd.into())].into(),
+            directories: [Some(cwd.components().collect::<PathBuf>().into())].into(),
             slots: Rc::default(),
             input: Rc::new(Stream::Terminal),
             is_input_used: false,
@@ -155,7 +155,12 @@ impl Scope {
     /// Listed paths are mostly relative, so they name other files in another directory.
     fn forget_relative_paths(&mut self) {
         let lists_paths = |content: &Content| content.values().iter().any(|value| matches!(value, Value::PathsIn(_)));
-        let names: Vec<_> = self.slots.iter().filter(|(_, slot)| slot.contents.iter().any(lists_paths)).map(|(name, _)| Rc::clone(name)).collect();
+        let names: Vec<_> = self
+            .slots
+            .iter()
+            .filter(|(_, slot)| slot.contents.iter().any(lists_paths))
+            .map(|(name, _)| Rc::clone(name))
+            .collect();
         for name in names {
             self.assign(&name, Content::Scalar(ANYTHING));
         }
@@ -175,11 +180,19 @@ impl Scope {
     pub(crate) fn variable(&self, name: &str, workspace: &Workspace) -> Option<Value> {
         let initial = workspace.variable(name);
         let known = || initial.map(|text| Value::Known(text.to_owned()));
-        let Some(slot) = self.slots.get(name).filter(|slot| slot.is_exported || initial.is_some()) else { return known() };
+        let Some(slot) = self.slots.get(name).filter(|slot| slot.is_exported || initial.is_some()) else {
+            return known();
+        };
         match &*slot.contents {
             [Content::Scalar(value)] => Some(value.clone()),
             [Content::Unset] => None,
-            contents if contents.iter().all(|content| matches!(content, Content::Initial | Content::Inherited | Content::Unset)) => known(),
+            contents
+                if contents
+                    .iter()
+                    .all(|content| matches!(content, Content::Initial | Content::Inherited | Content::Unset)) =>
+            {
+                known()
+            }
             _ => Some(Value::ANY),
         }
     }
@@ -187,7 +200,9 @@ impl Scope {
     /// The variables that the call itself has put in the environment, with each value that they may have.
     pub(crate) fn exported(&self) -> impl Iterator<Item = (&str, &Value)> {
         self.slots.iter().filter(|(_, slot)| slot.is_exported).flat_map(|(name, slot)| {
-            slot.contents.iter().filter_map(|content| if let Content::Scalar(value) = content { Some((&**name, value)) } else { None })
+            slot.contents
+                .iter()
+                .filter_map(|content| if let Content::Scalar(value) = content { Some((&**name, value)) } else { None })
         })
     }
 
@@ -225,7 +240,8 @@ impl Scope {
     pub(super) fn contents(&self, name: &str, workspace: &Workspace) -> Vec<Content> {
         let mut all = Vec::new();
         for content in self.slots.get(name).map_or(&[Content::Initial][..], |slot| &slot.contents) {
-            let contents = if *content == Content::Initial { self.initial(name, workspace) } else { vec![content.clone()] };
+            let contents =
+                if *content == Content::Initial { self.initial(name, workspace) } else { vec![content.clone()] };
             for content in contents {
                 if !all.contains(&content) {
                     all.push(content);
@@ -245,8 +261,12 @@ impl Scope {
         let token = || Content::Scalar(streams::token());
         vec![match (name, workspace.variable(name)) {
             ("PWD", _) => path(self.cwd()),
-            ("RANDOM" | "SRANDOM" | "SECONDS" | "LINENO" | "EPOCHSECONDS" | "EPOCHREALTIME" | "PIPESTATUS", _) => token(),
-            ("UID" | "EUID" | "PPID" | "BASHPID" | "OPTIND" | "SHLVL" | "OSTYPE" | "BASH_VERSION" | "?" | "-", _) => token(),
+            ("RANDOM" | "SRANDOM" | "SECONDS" | "LINENO" | "EPOCHSECONDS" | "EPOCHREALTIME" | "PIPESTATUS", _) => {
+                token()
+            }
+            ("UID" | "EUID" | "PPID" | "BASHPID" | "OPTIND" | "SHLVL" | "OSTYPE" | "BASH_VERSION" | "?" | "-", _) => {
+                token()
+            }
             ("$", _) => Content::text(super::SHELL_ID),
             ("IFS", _) => Content::text(" \t\n"),
             ("_" | "OLDPWD" | "BASH_REMATCH" | "0", _) => Content::Scalar(ANYTHING),
@@ -335,7 +355,15 @@ impl Scope {
     /// Gives up on whatever differs from `earlier`, so that a loop comes to a fixed point.
     pub(super) fn widen(&mut self, earlier: &Self) {
         if self.directories != earlier.directories {
-            self.directories = earlier.directories.iter().flatten().cloned().map(Some).take(MAX_DIRECTORIES - 1).chain([None]).collect();
+            self.directories = earlier
+                .directories
+                .iter()
+                .flatten()
+                .cloned()
+                .map(Some)
+                .take(MAX_DIRECTORIES - 1)
+                .chain([None])
+                .collect();
         }
         let is_value = |name: &str| is_name(name) || name == ARGUMENTS || name == super::builtins::DIRECTORY_STACK;
         let changed = self.slots.iter().filter(|(name, slot)| is_value(name) && earlier.slots.get(*name) != Some(slot));

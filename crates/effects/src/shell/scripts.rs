@@ -13,7 +13,8 @@ use crate::context::Context;
 use crate::disk::Unreadable;
 
 /// Files in the home with which a toolchain puts itself on the `PATH`.
-const TOOLCHAIN_SETUPS: &[&str] = &[".cargo/env", ".nvm/nvm.sh", ".sdkman/bin/sdkman-init.sh", ".asdf/asdf.sh", ".local/bin/env"];
+const TOOLCHAIN_SETUPS: &[&str] =
+    &[".cargo/env", ".nvm/nvm.sh", ".sdkman/bin/sdkman-init.sh", ".asdf/asdf.sh", ".local/bin/env"];
 
 /// Analyses a call of `sh`, `bash` or their kin.
 pub(super) fn run_shell(cx: &mut Context<'_>, command: Command<'_>) -> Stream {
@@ -31,7 +32,11 @@ pub(super) fn run_shell(cx: &mut Context<'_>, command: Command<'_>) -> Stream {
                 let is_on = option.starts_with('-');
                 for letter in option.chars().skip(1) {
                     match letter {
-                        'o' | 'O' => settings.push((args.split_off_first().map(Word::shown).unwrap_or_default(), is_on, word.span)),
+                        'o' | 'O' => settings.push((
+                            args.split_off_first().map(Word::shown).unwrap_or_default(),
+                            is_on,
+                            word.span,
+                        )),
                         'c' | 's' | 'n' | 'i' | 'l' if is_on => letters.push(letter),
                         _ => settings.push((letter.to_string(), is_on, word.span)),
                     }
@@ -39,11 +44,17 @@ pub(super) fn run_shell(cx: &mut Context<'_>, command: Command<'_>) -> Stream {
             }
         }
     }
-    let switches: Vec<_> = settings.iter().filter_map(|(option, is_on, span)| Some((builtins::switch(cx, option, *span)?, *is_on))).collect();
+    let switches: Vec<_> = settings
+        .iter()
+        .filter_map(|(option, is_on, span)| Some((builtins::switch(cx, option, *span)?, *is_on)))
+        .collect();
     let prepare = |scope: &mut Scope| switches.iter().for_each(|(switch, is_on)| scope.switch(*switch, *is_on));
     match args.split_first() {
         _ if letters.contains('n') && !letters.contains('i') && !settings.iter().any(|(_, is_on, _)| !is_on) => {
-            args.first().filter(|_| !letters.contains('c')).into_iter().for_each(|file| cx.read(file, Reading::Content));
+            args.first()
+                .filter(|_| !letters.contains('c'))
+                .into_iter()
+                .for_each(|file| cx.read(file, Reading::Content));
             Stream::Opaque
         }
         Some((code, rest)) if letters.contains('c') => {
@@ -51,7 +62,10 @@ pub(super) fn run_shell(cx: &mut Context<'_>, command: Command<'_>) -> Stream {
             let output = run_code(cx, &what, &code.value, code.span, |cx, text| {
                 new_shell(cx, text, rest.get(1..).unwrap_or_default(), stdin, |scope| {
                     prepare(scope);
-                    scope.assign("0", rest.first().map_or(Content::text(name), |zero| Content::Scalar(zero.value.clone())));
+                    scope.assign(
+                        "0",
+                        rest.first().map_or(Content::text(name), |zero| Content::Scalar(zero.value.clone())),
+                    );
                 })
             });
             output.unwrap_or_default()
@@ -64,7 +78,9 @@ pub(super) fn run_shell(cx: &mut Context<'_>, command: Command<'_>) -> Stream {
                 cx.emit(EffectKind::Run(Purpose::Interactive), Target::Resource(format!("the shell `{name}`")), span);
                 Stream::Opaque
             }
-            _ => from_stream(cx, stdin, span).map(|script| script.run(cx, args, &Stream::Opaque, prepare)).unwrap_or_default(),
+            _ => from_stream(cx, stdin, span)
+                .map(|script| script.run(cx, args, &Stream::Opaque, prepare))
+                .unwrap_or_default(),
         },
     }
 }
@@ -74,8 +90,10 @@ pub(super) fn run_file(cx: &mut Context<'_>, file: &Word, args: &[Word], stdin: 
     let target = cx.target(file, true);
     let text = target.place().and_then(|place| cx.read_file(&place.real).ok());
     let source = target.place().and_then(|place| cx.overlay.downloaded(&place.real)).map(str::to_owned);
-    let shebang = text.as_deref().map(|text| text.lines().next().and_then(|line| line.strip_prefix("#!")).unwrap_or("sh"));
-    let mut words = shebang.unwrap_or_default().split_whitespace().skip_while(|word| word.ends_with("/env") || *word == "-S");
+    let shebang =
+        text.as_deref().map(|text| text.lines().next().and_then(|line| line.strip_prefix("#!")).unwrap_or("sh"));
+    let mut words =
+        shebang.unwrap_or_default().split_whitespace().skip_while(|word| word.ends_with("/env") || *word == "-S");
     let interpreter = words.next().and_then(|path| path.rsplit('/').next()).unwrap_or_default();
     let options: Vec<_> = words.map(|option| Word::literal(option, file.span)).collect();
     let language = match interpreter.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
@@ -102,7 +120,8 @@ pub(super) fn source(cx: &mut Context<'_>, args: &[Word]) -> Outcome {
     let is_activation = place.as_ref().is_some_and(|place| {
         let in_home = place.given.strip_prefix(cx.workspace.home()).unwrap_or(&place.given);
         let is_known = ["bin/activate", "Scripts/activate"].iter().any(|end| in_home.ends_with(end));
-        (is_known || TOOLCHAIN_SETUPS.iter().any(|setup| in_home == Path::new(setup))) && !cx.overlay.written().any(|path| place.real.starts_with(path))
+        (is_known || TOOLCHAIN_SETUPS.iter().any(|setup| in_home == Path::new(setup)))
+            && !cx.overlay.written().any(|path| place.real.starts_with(path))
     });
     if let Some(place) = place.filter(|_| is_activation) {
         activate(cx, &place, file.span);
@@ -111,7 +130,9 @@ pub(super) fn source(cx: &mut Context<'_>, args: &[Word]) -> Outcome {
     cx.read(file, Reading::Content);
     let Some(script) = load(cx, file) else { return Outcome::printing(cx, Stream::Opaque) };
     let mut slots = vec![("BASH_SOURCE", Content::text(script.name.clone()))];
-    slots.extend((!args.is_empty()).then(|| (ARGUMENTS, Content::Array(args.iter().map(|word| word.value.clone()).collect()))));
+    slots.extend(
+        (!args.is_empty()).then(|| (ARGUMENTS, Content::Array(args.iter().map(|word| word.value.clone()).collect()))),
+    );
     let saved: Vec<_> = slots.iter().map(|(name, _)| (*name, cx.scope.slot(name).cloned())).collect();
     slots.into_iter().for_each(|(name, content)| cx.scope.assign(name, content));
     let analyse = |cx: &mut Context<'_>| {
@@ -125,8 +146,14 @@ pub(super) fn source(cx: &mut Context<'_>, args: &[Word]) -> Outcome {
 fn activate(cx: &mut Context<'_>, place: &Place, span: Span) {
     let is_in_project = place.real.starts_with(cx.workspace.project());
     if let Some(text) = cx.read_file(&place.real).ok().filter(|_| is_in_project) {
-        let analyse = |cx: &mut Context<'_>| cx.in_script(&place.given, None, &text, span, |cx| super::run_text(cx, &text, &Stream::Opaque));
-        if text.contains("VIRTUAL_ENV") { cx.leniently(analyse) } else { analyse(cx) };
+        let analyse = |cx: &mut Context<'_>| {
+            cx.in_script(&place.given, None, &text, span, |cx| super::run_text(cx, &text, &Stream::Opaque))
+        };
+        if text.contains("VIRTUAL_ENV") {
+            cx.leniently(analyse)
+        } else {
+            analyse(cx)
+        };
     }
     builtins::define_deactivate(cx);
 }
@@ -164,7 +191,11 @@ pub(super) fn report_unknown_code(cx: &mut Context<'_>, what: &str, span: Span) 
 
 fn report_download(cx: &mut Context<'_>, source: String, span: Span) {
     let is_url = source.contains("://") && !source.contains([' ', '…']);
-    cx.emit(EffectKind::Run(Purpose::Downloaded), if is_url { Target::Url(source) } else { Target::Resource(source) }, span);
+    cx.emit(
+        EffectKind::Run(Purpose::Downloaded),
+        if is_url { Target::Url(source) } else { Target::Resource(source) },
+        span,
+    );
 }
 
 /// Shell code from a file or a pipe.
@@ -193,7 +224,9 @@ fn from_stream(cx: &mut Context<'_>, stream: &Stream, span: Span) -> Option<Scri
                 let place = Some(cx.overlay.locate(path, true));
                 return Some(Script { name: "sh".to_owned(), place, text: text.replace("\r\n", "\n"), span });
             }
-            Err(Unreadable::TooLarge) => cx.past_limit(format!("the script `{}` {}", cx.workspace.show(path), Unreadable::TooLarge), span),
+            Err(Unreadable::TooLarge) => {
+                cx.past_limit(format!("the script `{}` {}", cx.workspace.show(path), Unreadable::TooLarge), span)
+            }
             Err(reason) => cx.unknown(format!("the script `{}`, which {reason}", cx.workspace.show(path)), span),
         },
         Stream::Download(source) => report_download(cx, source.clone(), span),
@@ -205,9 +238,14 @@ fn from_stream(cx: &mut Context<'_>, stream: &Stream, span: Span) -> Option<Scri
 impl Script {
     fn enter<T>(&self, cx: &mut Context<'_>, args: &[Word], analyse: impl FnOnce(&mut Context<'_>) -> T) -> Option<T> {
         // A script may well call itself with another subcommand.
-        let key = format!("{}\0{}", args.first().map(Word::shown).filter(|_| cx.shell.depth < 24).unwrap_or_default(), self.text);
+        let key = format!(
+            "{}\0{}",
+            args.first().map(Word::shown).filter(|_| cx.shell.depth < 24).unwrap_or_default(),
+            self.text
+        );
         // The text of a listed script goes to the classifier, which must not see a file of secrets.
-        let is_listed = |place: &&Place| !place.real.file_name().is_some_and(|name| name.to_string_lossy().contains(".env"));
+        let is_listed =
+            |place: &&Place| !place.real.file_name().is_some_and(|name| name.to_string_lossy().contains(".env"));
         state::guard_recursion(cx, &key, self.span, |cx| match self.place.as_ref().filter(is_listed) {
             Some(place) => cx.in_script(&place.given, None, &self.text, self.span, |cx| Some(analyse(cx))),
             None => cx.in_text(&format!("the input of `{}`", self.name), &self.text, self.span, |cx| Some(analyse(cx))),

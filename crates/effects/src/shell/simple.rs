@@ -2,8 +2,8 @@
 
 use automode_core::Span;
 
-use super::scope::{Content, Switch};
-use super::state::{self, Jump, Outcome};
+use super::scope::Content;
+use super::state::{self,  Outcome};
 use super::syntax::{Redirect, Redirection, Simple, Text};
 use super::{builtins, expand, flow, functions, launch, redirect, variables};
 use crate::command::{Stream, Word};
@@ -11,19 +11,16 @@ use crate::context::Context;
 
 pub(super) fn run(cx: &mut Context<'_>, simple: &Simple, redirects: &[Redirect], span: Span) -> Outcome {
     let is_comparing = matches!(simple.words.first().and_then(Text::plain), Some("[" | "test" | ":"));
-    let mut has_ended = false;
+    
     let expand_all = |cx: &mut Context<'_>| {
-        let words = expand::comparing(cx, is_comparing, |cx| simple.words.iter().flat_map(|text| expand::words(cx, text)).collect());
+        let words = expand::comparing(cx, is_comparing, |cx| {
+            simple.words.iter().flat_map(|text| expand::words(cx, text)).collect()
+        });
         (words, simple.declarations.iter().map(|declaration| variables::evaluate(cx, declaration)).collect())
     };
-    // An expansion such as `${name:?}` can end the shell before the command starts.
-    let (mut words, declared): (Vec<Word>, Vec<Content>) = state::catching(cx, expand_all, |jump, state| {
-        has_ended |= matches!(jump, Jump::Exit { .. });
-        Some((jump, state))
-    });
-    if has_ended {
+    let Some((mut words, declared)): Option<(Vec<Word>, Vec<Content>)> = state::expanding(cx, expand_all) else {
         return Outcome::default();
-    }
+    };
     if words.is_empty() {
         return assign(cx, simple, redirects);
     }
@@ -42,7 +39,8 @@ pub(super) fn run(cx: &mut Context<'_>, simple: &Simple, redirects: &[Redirect],
         if simple.assignments.is_empty() {
             return command(cx);
         }
-        let saved: Vec<_> = simple.assignments.iter().map(|set| (&set.name, cx.scope.slot(&set.name).cloned())).collect();
+        let saved: Vec<_> =
+            simple.assignments.iter().map(|set| (&set.name, cx.scope.slot(&set.name).cloned())).collect();
         for assignment in &simple.assignments {
             let content = variables::evaluate(cx, assignment);
             variables::export(cx, &assignment.name, content, assignment.span);
@@ -53,23 +51,12 @@ pub(super) fn run(cx: &mut Context<'_>, simple: &Simple, redirects: &[Redirect],
 
 /// A command that has no words.
 fn assign(cx: &mut Context<'_>, simple: &Simple, redirects: &[Redirect]) -> Outcome {
-    let (mut has_ended, mut is_literal) = (false, true);
     for assignment in &simple.assignments {
-        let content = state::catching(cx, |cx| variables::evaluate(cx, assignment), |jump, state| {
-            has_ended = true;
-            Some((jump, state))
-        });
-        is_literal &= !assignment.values.iter().any(Text::has_substitution);
-        if cx.scope.may_be_on(Switch::ExportAll) {
-            variables::export(cx, &assignment.name, content, assignment.span);
-        } else {
-            variables::assign(cx, &assignment.name, content, assignment.span);
-        }
+        let Some(content) = state::expanding(cx, |cx| variables::evaluate(cx, assignment)) else { return Outcome::default() };
+        variables::assign(cx, &assignment.name, content, assignment.span);
     }
-    if has_ended {
-        return Outcome::default();
-    }
-    let is_sure = is_literal && redirects.is_empty() && simple.words.is_empty();
+    let runs_commands = simple.assignments.iter().flat_map(|assignment| &assignment.values).any(Text::has_substitution);
+    let is_sure = !runs_commands && redirects.is_empty() && simple.words.is_empty();
     // `$(<file)` is `cat`.
     let prints = |cx: &mut Context<'_>| {
         if redirects.iter().any(|redirect| redirect.operator == Redirection::Read) {

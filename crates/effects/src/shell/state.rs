@@ -175,6 +175,16 @@ pub(super) fn catching<T>(
     result
 }
 
+/// Expands words. `None` if that surely ends the shell before their command starts, as `${name:?}` can.
+pub(super) fn expanding<T>(cx: &mut Context<'_>, expand: impl FnOnce(&mut Context<'_>) -> T) -> Option<T> {
+    let mut has_ended = false;
+    let result = catching(cx, expand, |jump, state| {
+        has_ended = true;
+        Some((jump, state))
+    });
+    (!has_ended).then_some(result)
+}
+
 /// Runs `analyse`, and then `restore` on every state that leaves it, by whatever way.
 pub(super) fn finally(
     cx: &mut Context<'_>,
@@ -221,7 +231,8 @@ pub(super) fn guard_recursion<T>(
     span: Span,
     analyse: impl FnOnce(&mut Context<'_>) -> T,
 ) -> Option<T> {
-    let forks: Vec<_> = cx.shell.running.iter().filter(|(running, _)| running == key).map(|(_, forks)| *forks).collect();
+    let forks: Vec<_> =
+        cx.shell.running.iter().filter(|(running, _)| running == key).map(|(_, forks)| *forks).collect();
     if forks.len() < MAX_RECURSION {
         cx.shell.running.push((key.to_owned(), cx.shell.forks));
         let result = analyse(cx);

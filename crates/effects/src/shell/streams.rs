@@ -31,7 +31,9 @@ pub(super) fn either(one: &Stream, other: &Stream) -> Stream {
     };
     match (one, other) {
         (download @ Stream::Download(_), _) | (_, download @ Stream::Download(_)) => download.clone(),
-        (paths @ Stream::PathsIn(_), rest) | (rest, paths @ Stream::PathsIn(_)) if rest == paths || *rest == SILENCE => {
+        (paths @ Stream::PathsIn(_), rest) | (rest, paths @ Stream::PathsIn(_))
+            if rest == paths || *rest == SILENCE =>
+        {
             paths.clone()
         }
         _ if is_tokens(one) && is_tokens(other) => Stream::Tokens,

@@ -76,7 +76,8 @@ pub(super) fn assign(cx: &mut Context<'_>, name: &str, mut content: Content, spa
         content.values().iter().for_each(|value| arithmetic::check_value(cx, value, span));
         content = Content::Scalar(streams::token());
     }
-    let is_seen = cx.scope.is_exported(name) || cx.workspace.variable(name).is_some() || cx.scope.may_be_on(Switch::ExportAll);
+    let is_seen =
+        cx.scope.is_exported(name) || cx.workspace.variable(name).is_some() || cx.scope.may_be_on(Switch::ExportAll);
     if is_seen || environment::steers_unexported(name) {
         return export(cx, name, content, span);
     }

@@ -17,21 +17,26 @@ pub(super) fn run(cx: &mut Context<'_>, command: Command<'_>) -> Stream {
     let input = match args.value("-a") {
         Some(file) => {
             cx.read(file, automode_core::Reading::Content);
-            file.known().and_then(|path| cx.place(path, true)).map(|place| super::file_stream(cx, place.real)).unwrap_or_default()
+            file.known()
+                .and_then(|path| cx.place(path, true))
+                .map(|place| super::file_stream(cx, place.real))
+                .unwrap_or_default()
         }
         None => command.stdin.clone(),
     };
     if let Stream::Download(url) = &input {
         cx.shell.download = Some(url.clone());
     }
-    let words = if args.operands.is_empty() { vec![Word::literal("echo", command.span)] } else { args.operands.clone() };
+    let words =
+        if args.operands.is_empty() { vec![Word::literal("echo", command.span)] } else { args.operands.clone() };
     let marker = args.has("-I -J -i").then(|| args.value("-I -J -i").map_or(Some("{}"), Word::known));
     let batch = args.value("-n").and_then(Word::known).and_then(|count| count.parse::<usize>().ok());
     if marker == Some(None) || (args.has("-n") && batch.is_none()) {
         cx.unknown("an option of `xargs` whose value is not known", command.span);
     }
     let is_replacing = args.has("-I -i");
-    let items = items(cx, &args, &input, &words, is_replacing).filter(|items| items.len() <= MAX_RUNS || (!is_replacing && batch.is_none()));
+    let items = items(cx, &args, &input, &words, is_replacing)
+        .filter(|items| items.len() <= MAX_RUNS || (!is_replacing && batch.is_none()));
     let items = items.filter(|items| items.len() <= glob::MAX_WORDS).unwrap_or_else(|| match streams::value(&input) {
         Value::Known(_) | Value::Opaque { .. } => vec![if is_replacing { Value::ANY } else { ANYTHING }],
         value => vec![value],
@@ -56,7 +61,8 @@ pub(super) fn run_each(cx: &mut Context<'_>, commands: impl Iterator<Item = Vec<
 
 /// A command with `values` in place of `marker`, or else after its last word.
 pub(super) fn fill(words: &[Word], marker: Option<&str>, values: &[Value]) -> Vec<Word> {
-    let as_words = |at: &Word| values.iter().map(|value| Word { value: value.clone(), span: at.span }).collect::<Vec<_>>();
+    let as_words =
+        |at: &Word| values.iter().map(|value| Word { value: value.clone(), span: at.span }).collect::<Vec<_>>();
     let Some(marker) = marker.filter(|marker| !marker.is_empty()) else {
         return words.iter().cloned().chain(words.last().into_iter().flat_map(as_words)).collect();
     };
@@ -73,14 +79,22 @@ pub(super) fn fill(words: &[Word], marker: Option<&str>, values: &[Value]) -> Ve
 }
 
 /// The arguments that the input is split into, if they are known.
-fn items(cx: &mut Context<'_>, args: &Args<'_>, input: &Stream, words: &[Word], is_by_line: bool) -> Option<Vec<Value>> {
+fn items(
+    cx: &mut Context<'_>,
+    args: &Args<'_>,
+    input: &Stream,
+    words: &[Word],
+    is_by_line: bool,
+) -> Option<Vec<Value>> {
     let delimiter = match args.value("-d") {
         Some(word) => Some(escapes::decode(word.known()?, Dialect::Quotes)?),
         None => args.has("-0").then(|| "\0".to_owned()),
     };
     let text = match input {
         Stream::PathsIn(_) if find::needs_only_names(words) => return None,
-        Stream::PathsIn(_) => find::refine(cx, &streams::value(input), args.command.span)?.join(delimiter.as_deref().unwrap_or("\n")),
+        Stream::PathsIn(_) => {
+            find::refine(cx, &streams::value(input), args.command.span)?.join(delimiter.as_deref().unwrap_or("\n"))
+        }
         _ => super::input_text(cx, input)?,
     };
     let pieces: Vec<_> = match delimiter {

@@ -12,7 +12,12 @@ use crate::shell::syntax::{Assignment, is_name};
 use crate::shell::{arithmetic, functions, variables};
 
 /// `words` are the builtin's name and its arguments, less those that the parser took for `assignments`.
-pub(in crate::shell) fn declare(cx: &mut Context<'_>, words: &[Word], assignments: &[(&Assignment, Content)], span: Span) -> Outcome {
+pub(in crate::shell) fn declare(
+    cx: &mut Context<'_>,
+    words: &[Word],
+    assignments: &[(&Assignment, Content)],
+    span: Span,
+) -> Outcome {
     let Some((first, mut args)) = words.split_first() else { return Outcome::either(cx) };
     let (builtin, letters) = (first.known().unwrap_or_default(), take_letters(&mut args));
     if letters.contains(['f', 'F']) {
@@ -32,17 +37,24 @@ pub(in crate::shell) fn declare(cx: &mut Context<'_>, words: &[Word], assignment
     if letters.contains(|letter| !"aAgirx".contains(letter)) {
         cx.unknown(format!("the option `-{letters}` of `{builtin}`"), span);
     }
-    let mut declared: Vec<_> = assignments.iter().map(|(assignment, content)| (assignment.name.as_str(), Some(content.clone()), assignment.span)).collect();
+    let mut declared: Vec<_> = assignments
+        .iter()
+        .map(|(assignment, content)| (assignment.name.as_str(), Some(content.clone()), assignment.span))
+        .collect();
     for word in args {
         match head(word).split_once('=') {
             // Bash expands a quoted array once more.
-            Some((name, value)) if is_name(name) && !value.starts_with('(') => declared.push((name, Some(Content::Scalar(tail(word, name.len() + 1).value)), word.span)),
+            Some((name, value)) if is_name(name) && !value.starts_with('(') => {
+                declared.push((name, Some(Content::Scalar(tail(word, name.len() + 1).value)), word.span))
+            }
             None if word.known().is_some_and(is_name) => declared.push((head(word), None, word.span)),
             _ => cx.unknown(format!("the argument `{}` of `{builtin}`", word.shown()), word.span),
         }
     }
     for (name, content, span) in declared {
-        if letters.contains(['a', 'A']) && matches!(&content, Some(Content::Scalar(Value::Known(text))) if text.starts_with('(')) {
+        if letters.contains(['a', 'A'])
+            && matches!(&content, Some(Content::Scalar(Value::Known(text))) if text.starts_with('('))
+        {
             cx.unknown("an array in quotes", span);
         }
         if !matches!(builtin, "export" | "readonly") && !letters.contains('g') {
@@ -109,7 +121,8 @@ pub(super) fn unset(cx: &mut Context<'_>, mut args: &[Word]) -> Outcome {
         } else if is_name(name) {
             // Where there is no such variable, the function of that name goes.
             if cx.scope.slot(&function).is_some() {
-                cx.scope.assign_any(&function, [cx.scope.contents(&function, cx.workspace), vec![Content::Unset]].concat());
+                cx.scope
+                    .assign_any(&function, [cx.scope.contents(&function, cx.workspace), vec![Content::Unset]].concat());
             }
             variables::assign(cx, name, Content::Unset, word.span);
         }

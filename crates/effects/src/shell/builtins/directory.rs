@@ -24,7 +24,8 @@ pub(super) fn cd(cx: &mut Context<'_>, mut args: &[Word]) -> Outcome {
     };
     let failure = (!is_sure).then(|| State::of(cx));
     let prints = args.first().and_then(Word::known) == Some("-");
-    let outcome = enter(cx, &to, is_physical, |cx| cx.scope.print(if prints { Stream::Opaque } else { streams::SILENCE }));
+    let outcome =
+        enter(cx, &to, is_physical, |cx| cx.scope.print(if prints { Stream::Opaque } else { streams::SILENCE }));
     outcome.join(Outcome { success: None, failure })
 }
 
@@ -49,7 +50,11 @@ pub(super) fn popd(cx: &mut Context<'_>, args: &[Word]) -> Outcome {
         before.clone().resume(cx);
         let mut stack = content.values();
         let to = stack.pop().map(|to| if args.is_empty() { to } else { Value::ANY });
-        let rest = if matches!(content, Content::Array(_)) && args.is_empty() { Content::Array(stack) } else { Content::Inherited };
+        let rest = if matches!(content, Content::Array(_)) && args.is_empty() {
+            Content::Array(stack)
+        } else {
+            Content::Inherited
+        };
         outcome = outcome.join(match to {
             Some(to) => enter(cx, &to, false, |cx| cx.scope.assign(DIRECTORY_STACK, rest)),
             None => Outcome::of(cx, Some(false)),
@@ -74,13 +79,20 @@ fn text(path: &Path) -> Value {
 
 /// Changes directory, and then does `arrive`. It fails, and stays where it is, unless the directory surely exists.
 fn enter(cx: &mut Context<'_>, to: &Value, is_physical: bool, arrive: impl FnOnce(&mut Context<'_>)) -> Outcome {
-    let searches = |path: &&str| !path.starts_with(['/', '.']) && cx.variable("CDPATH").is_some_and(|list| !matches!(list.known(), Some("" | ".")));
+    let searches = |path: &&str| {
+        !path.starts_with(['/', '.'])
+            && cx.variable("CDPATH").is_some_and(|list| !matches!(list.known(), Some("" | ".")))
+    };
     let place = to.known().filter(|path| !searches(path)).and_then(|path| cx.place(path, true));
-    let is_sure = place.as_ref().is_some_and(|place| exists(cx, &place.real) && (place.given == place.real || exists(cx, &place.given)));
+    let is_sure = place
+        .as_ref()
+        .is_some_and(|place| exists(cx, &place.real) && (place.given == place.real || exists(cx, &place.given)));
     let passes_missing = to.known().is_some_and(|path| path.trim_start_matches(['.', '/']).contains(".."));
     let failure = (!is_sure || passes_missing).then(|| State::of(cx));
     // Bash folds `..` before it follows links, and falls back on the other order.
-    let is_logical = |given: &PathBuf, real: &PathBuf| !is_physical && (given == real || cx.entry(given) != Entry::Missing || cx.entry(real) == Entry::Missing);
+    let is_logical = |given: &PathBuf, real: &PathBuf| {
+        !is_physical && (given == real || cx.entry(given) != Entry::Missing || cx.entry(real) == Entry::Missing)
+    };
     let directory = place.map(|place| if is_logical(&place.given, &place.real) { place.given } else { place.real });
     let old = here(cx);
     cx.scope.set_cwd(directory);

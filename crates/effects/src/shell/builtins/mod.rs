@@ -38,7 +38,9 @@ pub(super) fn run(cx: &mut Context<'_>, name: &str, args: &[Word], span: Span) -
         "pushd" => directory::pushd(cx, args),
         "popd" => directory::popd(cx, args),
         "pwd" => directory::pwd(cx, args),
-        "export" | "local" | "declare" | "typeset" | "readonly" => declare(cx, &[&[Word::literal(name, span)], args].concat(), &[], span),
+        "export" | "local" | "declare" | "typeset" | "readonly" => {
+            declare(cx, &[&[Word::literal(name, span)], args].concat(), &[], span)
+        }
         "unset" => declare::unset(cx, args),
         "set" => options::set(cx, args, span),
         "shopt" => options::shopt(cx, args),
@@ -56,10 +58,13 @@ pub(super) fn run(cx: &mut Context<'_>, name: &str, args: &[Word], span: Span) -
             args.iter().for_each(|word| arithmetic::check_value(cx, &word.value, word.span));
             Outcome::either(cx)
         }
-        "hash" | "wait" if args.iter().any(|word| word.known().is_some_and(|text| text.starts_with('-') && text.contains('p'))) => {
+        "hash" | "wait"
+            if args.iter().any(|word| word.known().is_some_and(|text| text.starts_with('-') && text.contains('p'))) =>
+        {
             unknown(cx, format!("the option `-p` of `{name}`"), span)
         }
-        "type" | "hash" | "wait" | "jobs" | "dirs" | "times" | "help" | "caller" | "unalias" | "umask" | "ulimit" | "disown"
+        "type" | "hash" | "wait" | "jobs" | "dirs" | "times" | "help" | "caller" | "unalias" | "umask" | "ulimit"
+        | "disown"
             if !args.iter().any(|word| word.known() == Some("-x")) =>
         {
             Outcome::printing(cx, Stream::Opaque)
@@ -103,7 +108,9 @@ fn unknown(cx: &mut Context<'_>, what: String, span: Span) -> Outcome {
 /// The letters of the options that `args` starts with, which are then dropped from it.
 fn take_letters(args: &mut &[Word]) -> String {
     let mut letters = String::new();
-    while let Some(option) = args.first().and_then(Word::known).and_then(|text| text.strip_prefix('-')).filter(|text| !text.is_empty()) {
+    while let Some(option) =
+        args.first().and_then(Word::known).and_then(|text| text.strip_prefix('-')).filter(|text| !text.is_empty())
+    {
         args.split_off_first();
         if option == "-" {
             break;

@@ -47,7 +47,9 @@ pub(super) fn set(cx: &mut Context<'_>, mut args: &[Word], span: Span) -> Outcom
         return Outcome::printing(cx, Stream::Opaque);
     }
     let mut has_dashes = false;
-    while !has_dashes && let Some(option) = args.first().and_then(Word::known).filter(|text| text.starts_with(['-', '+'])) {
+    while !has_dashes
+        && let Some(option) = args.first().and_then(Word::known).filter(|text| text.starts_with(['-', '+']))
+    {
         args = &args[1..];
         has_dashes = option == "--";
         for letter in option.chars().skip(1).filter(|_| !has_dashes) {

@@ -11,7 +11,9 @@ use crate::shell::state::Outcome;
 use crate::shell::streams;
 
 pub(super) fn echo(cx: &mut Context<'_>, args: &[Word]) -> Outcome {
-    let is_option = |text: &&str| text.strip_prefix('-').is_some_and(|letters| !letters.is_empty() && letters.chars().all(|c| "neE".contains(c)));
+    let is_option = |text: &&str| {
+        text.strip_prefix('-').is_some_and(|letters| !letters.is_empty() && letters.chars().all(|c| "neE".contains(c)))
+    };
     let options: Vec<_> = args.iter().map_while(|word| word.known().filter(is_option)).collect();
     let (args, letters) = (&args[options.len()..], options.concat());
     let output = match (args, args.iter().map(Word::known).collect::<Option<Vec<_>>>()) {
@@ -41,7 +43,12 @@ pub(super) fn printf(cx: &mut Context<'_>, args: &[Word], span: Span) -> Outcome
     }
     let output = match (format.known(), args) {
         (Some("%s" | "%s\\n" | "%s\\0"), [only]) if only.known().is_none() => streams::line(&only.value),
-        (Some(format), _) => args.iter().map(Word::known).collect::<Option<Vec<_>>>().and_then(|args| render(format, &args)).map_or(Stream::Opaque, Stream::Text),
+        (Some(format), _) => args
+            .iter()
+            .map(Word::known)
+            .collect::<Option<Vec<_>>>()
+            .and_then(|args| render(format, &args))
+            .map_or(Stream::Opaque, Stream::Text),
         (None, _) => Stream::Opaque,
     };
     match (variable, output) {
@@ -70,7 +77,11 @@ fn render(format: &str, mut args: &[&str]) -> Option<String> {
                 b'%' => text.push('%'),
                 b's' => text += next().unwrap_or_default(),
                 b'b' => text += &escapes::decode(next().unwrap_or_default(), Dialect::Echo)?,
-                b'd' => text += next().or(Some("0")).filter(|number| number.parse::<i64>().is_ok_and(|parsed| parsed.to_string() == *number))?,
+                b'd' => {
+                    text += next()
+                        .or(Some("0"))
+                        .filter(|number| number.parse::<i64>().is_ok_and(|parsed| parsed.to_string() == *number))?
+                }
                 _ => return None,
             }
             rest = &after[1..];

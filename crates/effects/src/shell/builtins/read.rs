@@ -45,15 +45,21 @@ pub(super) fn read(cx: &mut Context<'_>, name: &str, words: &[Word], span: Span)
 
 /// Values that cover every line of the input.
 fn lines(cx: &mut Context<'_>, args: &Args<'_>, input: &Stream, is_array: bool) -> Option<Vec<Value>> {
-    let separators = expand::separators(cx).filter(|separators| separators.trim().is_empty() && !args.has("-n -N -u"))?;
+    let separators =
+        expand::separators(cx).filter(|separators| separators.trim().is_empty() && !args.has("-n -N -u"))?;
     let value = streams::value(input);
     if matches!(value, Value::PathsIn(_) | Value::Shaped(_)) {
-        let paths = find::refine(cx, &value, args.command.span).filter(|paths| !is_array && paths.len() < MAX_CONTENTS - 2);
+        let paths =
+            find::refine(cx, &value, args.command.span).filter(|paths| !is_array && paths.len() < MAX_CONTENTS - 2);
         let is_whole = args.value("-d").is_none_or(|delimiter| delimiter.known() == Some(""));
         return is_whole.then(|| paths.map_or(vec![value], |paths| paths.into_iter().map(Value::Known).collect()));
     }
-    let text = input_text(cx, input).filter(|text| !is_array && !args.has("-d") && (args.has("-r") || !text.contains('\\')))?;
-    let lines: Vec<_> = text.split_terminator('\n').map(|line| Value::Known(line.trim_matches(|c| separators.contains(c)).to_owned())).collect();
+    let text = input_text(cx, input)
+        .filter(|text| !is_array && !args.has("-d") && (args.has("-r") || !text.contains('\\')))?;
+    let lines: Vec<_> = text
+        .split_terminator('\n')
+        .map(|line| Value::Known(line.trim_matches(|c| separators.contains(c)).to_owned()))
+        .collect();
     (1..MAX_CONTENTS - 2).contains(&lines.len()).then_some(lines)
 }
 

@@ -18,7 +18,8 @@ pub(super) fn trap(cx: &mut Context<'_>, mut args: &[Word]) -> Outcome {
     if signals.is_empty() && code.known().is_some() || matches!(code.known(), Some("" | "-")) {
         return Outcome::succeeded(cx);
     }
-    let runs_between = |signal: &&Word| signal.known().is_none_or(|name| ["DEBUG", "RETURN"].contains(&&*name.to_ascii_uppercase()));
+    let runs_between =
+        |signal: &&Word| signal.known().is_none_or(|name| ["DEBUG", "RETURN"].contains(&&*name.to_ascii_uppercase()));
     if let Some(signal) = signals.iter().find(runs_between) {
         cx.unknown(format!("a trap on `{}`", signal.shown()), signal.span);
     }
@@ -37,7 +38,8 @@ pub(in crate::shell) fn run_traps(cx: &mut Context<'_>, mut end: State, span: Sp
     }
     for code in end.scope.contents(TRAPS, cx.workspace).iter().flat_map(Content::values) {
         end.clone().resume(cx);
-        let output = state::subshell(cx, span, |cx| scripts::run_code(cx, "a trap", &code, span, interpret).unwrap_or_default());
+        let output =
+            state::subshell(cx, span, |cx| scripts::run_code(cx, "a trap", &code, span, interpret).unwrap_or_default());
         if output != crate::shell::streams::SILENCE {
             end.scope.print(Stream::Opaque);
         }

@@ -25,7 +25,9 @@ pub(super) fn test(cx: &mut Context<'_>, name: &str, mut args: &[Word]) -> Outco
 }
 
 pub(in crate::shell) fn extended_test(cx: &mut Context<'_>, texts: &[Text], span: Span) -> Outcome {
-    let is_sign = |index: Option<usize>, signs: &[&str]| index.and_then(|index| texts.get(index)?.plain()).is_some_and(|sign| signs.contains(&sign));
+    let is_sign = |index: Option<usize>, signs: &[&str]| {
+        index.and_then(|index| texts.get(index)?.plain()).is_some_and(|sign| signs.contains(&sign))
+    };
     // A match leaves parts of the value in `BASH_REMATCH`.
     let captures = texts.iter().any(|text| text.plain() == Some("=~"));
     let mut terms = Vec::new();
@@ -33,7 +35,8 @@ pub(in crate::shell) fn extended_test(cx: &mut Context<'_>, texts: &[Text], span
         let is_number = is_sign(index.checked_sub(1), &COMPARISONS) || is_sign(Some(index + 1), &COMPARISONS);
         let is_pattern = is_sign(index.checked_sub(1), &["=", "==", "!="]);
         // What follows `&&` or `||` is expanded only on some branches.
-        let before = (!text.parts.iter().all(|part| matches!(part, Part::Plain(_) | Part::Quoted(_)))).then(|| cx.scope.clone());
+        let before =
+            (!text.parts.iter().all(|part| matches!(part, Part::Plain(_) | Part::Quoted(_)))).then(|| cx.scope.clone());
         let (value, pattern) = cx.perhaps(|cx| {
             expand::comparing(cx, !captures, |cx| match (is_number, is_pattern) {
                 (true, _) => (arithmetic::evaluate(cx, text), None),
@@ -88,7 +91,9 @@ fn combine(results: impl Iterator<Item = Option<bool>>, decisive: bool) -> Optio
 /// `-v` evaluates the subscript of the name that it is given.
 fn check_names(cx: &mut Context<'_>, words: &[Word]) {
     for (operator, name) in words.iter().zip(words.iter().skip(1)) {
-        if matches!(operator.known(), Some("-v" | "-R")) && !name.known().is_some_and(|name| is_name(name) || !name.contains('[')) {
+        if matches!(operator.known(), Some("-v" | "-R"))
+            && !name.known().is_some_and(|name| is_name(name) || !name.contains('['))
+        {
             arithmetic::check_value(cx, &name.value, name.span);
         }
     }
@@ -109,8 +114,17 @@ fn decide(cx: &Context<'_>, words: &[Word]) -> Option<bool> {
             "-n" => is_empty(word).map(|is_empty| !is_empty),
             operator => decide_file(cx, operator, word.known()?),
         },
-        [left, operator, right] if left.known() != Some("!") || !operator.known()?.starts_with('-') => compare(left.known()?, operator.known()?, right.known()?),
-        [not, rest @ ..] if not.known() == Some("!") && rest.len() <= 3 && rest[0].known() != Some("-a") && rest[0].known() != Some("-o") => decide(cx, rest).map(|result| !result),
+        [left, operator, right] if left.known() != Some("!") || !operator.known()?.starts_with('-') => {
+            compare(left.known()?, operator.known()?, right.known()?)
+        }
+        [not, rest @ ..]
+            if not.known() == Some("!")
+                && rest.len() <= 3
+                && rest[0].known() != Some("-a")
+                && rest[0].known() != Some("-o") =>
+        {
+            decide(cx, rest).map(|result| !result)
+        }
         _ => None,
     }
 }
@@ -135,7 +149,9 @@ fn decide_file(cx: &Context<'_>, operator: &str, path: &str) -> Option<bool> {
     if path.is_empty() {
         return matches!(operator, "-e" | "-f" | "-d" | "-s" | "-r" | "-w" | "-x").then_some(false);
     }
-    let place = cx.place(path, true).filter(|place| !cx.overlay.has_run_code() && place.real.starts_with(cx.workspace.project()))?;
+    let place = cx
+        .place(path, true)
+        .filter(|place| !cx.overlay.has_run_code() && place.real.starts_with(cx.workspace.project()))?;
     match (operator, cx.entry(&place.real)) {
         (_, Entry::Uncertain) => None,
         ("-e", entry) => Some(entry != Entry::Missing),

@@ -39,7 +39,11 @@ pub(super) enum Test {
     /// One whose result is not worked out.
     #[default]
     Undecided,
-    Name { pattern: Pattern, is_whole_path: bool, ignores_case: bool },
+    Name {
+        pattern: Pattern,
+        is_whole_path: bool,
+        ignores_case: bool,
+    },
     Type(String),
     Empty,
     Prune,
@@ -57,7 +61,11 @@ pub(super) enum Action {
     Describe,
     Write(Word),
     Delete(Span),
-    Run { words: Vec<Word>, is_batched: bool, is_in_directory: bool },
+    Run {
+        words: Vec<Word>,
+        is_batched: bool,
+        is_in_directory: bool,
+    },
 }
 
 struct Parser<'a> {
@@ -109,7 +117,9 @@ impl<'a> Parser<'a> {
                 break;
             }
         }
-        while !self.peek().is_some_and(|text| text.starts_with('-') || matches!(text, "(" | "!")) && let Some(root) = self.rest.split_off_first() {
+        while !self.peek().is_some_and(|text| text.starts_with('-') || matches!(text, "(" | "!"))
+            && let Some(root) = self.rest.split_off_first()
+        {
             if root.may_hide_option() {
                 self.fault.get_or_insert(root);
             }
@@ -130,7 +140,9 @@ impl<'a> Parser<'a> {
 
     fn all(&mut self, depth: usize) -> Test {
         let (mut tests, mut is_negated) = (Vec::new(), false);
-        while !matches!(self.peek(), Some("-o" | "-or" | ")")) && let Some(word) = self.rest.split_off_first() {
+        while !matches!(self.peek(), Some("-o" | "-or" | ")"))
+            && let Some(word) = self.rest.split_off_first()
+        {
             let test = match word.known() {
                 Some("-a" | "-and") => continue,
                 Some("!" | "-not") => {
@@ -162,11 +174,13 @@ impl<'a> Parser<'a> {
     fn primary(&mut self, name: &str, span: Span) -> Option<Test> {
         let is_among = |list: &str| list.split(' ').any(|listed| listed == name);
         Some(match name {
-            "-name" | "-iname" | "-path" | "-ipath" | "-wholename" | "-iwholename" => self.value()?.known().map_or(Test::Undecided, |pattern| Test::Name {
-                pattern: Pattern::new(&pattern.replace('(', "\\(")),
-                is_whole_path: !matches!(name, "-name" | "-iname"),
-                ignores_case: name.starts_with("-i"),
-            }),
+            "-name" | "-iname" | "-path" | "-ipath" | "-wholename" | "-iwholename" => {
+                self.value()?.known().map_or(Test::Undecided, |pattern| Test::Name {
+                    pattern: Pattern::new(&pattern.replace('(', "\\(")),
+                    is_whole_path: !matches!(name, "-name" | "-iname"),
+                    ignores_case: name.starts_with("-i"),
+                })
+            }
             "-type" => self.value()?.known().map_or(Test::Undecided, |letters| Test::Type(letters.to_owned())),
             "-true" | "-false" => Test::Constant(name == "-true"),
             "-empty" => Test::Empty,
@@ -191,7 +205,9 @@ impl<'a> Parser<'a> {
             _ => {
                 match name {
                     "-maxdepth" => self.query.max_depth = self.value()?.known().and_then(|depth| depth.parse().ok()),
-                    "-mindepth" => self.query.min_depth = self.value()?.known().and_then(|depth| depth.parse().ok()).unwrap_or(0),
+                    "-mindepth" => {
+                        self.query.min_depth = self.value()?.known().and_then(|depth| depth.parse().ok()).unwrap_or(0)
+                    }
                     "-regextype" => drop(self.value()?),
                     "-depth" | "-d" => self.query.is_depth_first = true,
                     "-follow" => self.query.follows_links = true,
@@ -212,7 +228,9 @@ impl<'a> Parser<'a> {
         let end = (0..rest.len()).find(is_end);
         let words = rest[..end.unwrap_or(rest.len())].to_vec();
         // A word that is not known could end the command, and what follows would be `find`'s own.
-        if let Some(word) = rest[..words.len()].iter().find(|word| matches!(word.value, Value::Opaque { splits: true, .. })) {
+        if let Some(word) =
+            rest[..words.len()].iter().find(|word| matches!(word.value, Value::Opaque { splits: true, .. }))
+        {
             self.fault.get_or_insert(word);
         }
         self.rest = rest.get(words.len() + 1..).unwrap_or_default();

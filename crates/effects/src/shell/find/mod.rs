@@ -42,7 +42,9 @@ pub(super) fn run(cx: &mut Context<'_>, command: Command<'_>) -> Stream {
                 delete(cx, &query, index, *span);
                 streams::SILENCE
             }
-            Action::Run { words, is_batched, is_in_directory } => execute(cx, &query, index, words, *is_batched, *is_in_directory),
+            Action::Run { words, is_batched, is_in_directory } => {
+                execute(cx, &query, index, words, *is_batched, *is_in_directory)
+            }
         };
         output = streams::append(&output, printed);
     }
@@ -50,9 +52,14 @@ pub(super) fn run(cx: &mut Context<'_>, command: Command<'_>) -> Stream {
 }
 
 fn listing(cx: &mut Context<'_>, query: &Rc<Query>) -> Stream {
-    let directories: Option<Vec<_>> = cover(cx, query).into_iter().map(|value| if let Value::PathsIn(path) = value { Some(path) } else { None }).collect();
-    let is_common = |all: &[PathBuf], ancestor: &std::path::Path| all.iter().all(|directory| directory.starts_with(ancestor));
-    let common = directories.and_then(|all| all.first()?.ancestors().find(|ancestor| is_common(&all, ancestor)).map(PathBuf::from));
+    let directories: Option<Vec<_>> = cover(cx, query)
+        .into_iter()
+        .map(|value| if let Value::PathsIn(path) = value { Some(path) } else { None })
+        .collect();
+    let is_common =
+        |all: &[PathBuf], ancestor: &std::path::Path| all.iter().all(|directory| directory.starts_with(ancestor));
+    let common = directories
+        .and_then(|all| all.first()?.ancestors().find(|ancestor| is_common(&all, ancestor)).map(PathBuf::from));
     let Some(directory) = common else { return Stream::Opaque };
     if let Some(queries) = cx.shell.listings.0.entry(directory.clone()).or_insert(Some(Vec::new())) {
         queries.push(Rc::clone(query));
@@ -62,7 +69,9 @@ fn listing(cx: &mut Context<'_>, query: &Rc<Query>) -> Stream {
 
 /// Values that cover whatever a search finds.
 fn cover(cx: &Context<'_>, query: &Query) -> Vec<Value> {
-    let within = |root: &Word| cx.target(root, true).place().filter(|_| !query.follows_links).map(|place| Value::PathsIn(place.real.clone()));
+    let within = |root: &Word| {
+        cx.target(root, true).place().filter(|_| !query.follows_links).map(|place| Value::PathsIn(place.real.clone()))
+    };
     query.roots.iter().map(|root| within(root).unwrap_or(Value::ANY)).collect()
 }
 
@@ -80,7 +89,14 @@ fn delete(cx: &mut Context<'_>, query: &Query, action: usize, span: Span) {
     }
 }
 
-fn execute(cx: &mut Context<'_>, query: &Query, action: usize, words: &[Word], is_batched: bool, is_in_directory: bool) -> Stream {
+fn execute(
+    cx: &mut Context<'_>,
+    query: &Query,
+    action: usize,
+    words: &[Word],
+    is_batched: bool,
+    is_in_directory: bool,
+) -> Stream {
     let span = words.first().map(|word| word.span).unwrap_or_default();
     let found = if needs_only_names(words) { None } else { search::run(cx, query, |reached| reached == action, span) };
     let values = match found {
@@ -98,7 +114,11 @@ fn execute(cx: &mut Context<'_>, query: &Query, action: usize, words: &[Word], i
         }
         None => {
             let values = cover(cx, query);
-            values.iter().for_each(|value| if let Value::PathsIn(directory) = value { cx.shell.listings.forget(directory) });
+            values.iter().for_each(|value| {
+                if let Value::PathsIn(directory) = value {
+                    cx.shell.listings.forget(directory)
+                }
+            });
             values
         }
     };
@@ -135,6 +155,7 @@ pub(super) fn refine(cx: &mut Context<'_>, value: &Value, span: Span) -> Option<
 /// Like [`refine`], for an argument, which the shell may have split at white space.
 pub(super) fn refine_word(cx: &mut Context<'_>, word: &Word) -> Vec<Word> {
     let Some(paths) = refine(cx, &word.value, word.span) else { return vec![word.clone()] };
-    let pieces = paths.iter().filter(|path| path.contains(char::is_whitespace)).flat_map(|path| path.split_whitespace());
+    let pieces =
+        paths.iter().filter(|path| path.contains(char::is_whitespace)).flat_map(|path| path.split_whitespace());
     paths.iter().map(String::as_str).chain(pieces).map(|path| Word::literal(path, word.span)).collect()
 }

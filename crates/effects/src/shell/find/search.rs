@@ -36,14 +36,20 @@ struct Visit<'a> {
 }
 
 /// The files that may reach a wanted action. `None` if they are not known, too many, or not the project's.
-pub(super) fn run(cx: &mut Context<'_>, query: &Query, is_wanted: impl Fn(usize) -> bool, span: Span) -> Option<Vec<Found>> {
+pub(super) fn run(
+    cx: &mut Context<'_>,
+    query: &Query,
+    is_wanted: impl Fn(usize) -> bool,
+    span: Span,
+) -> Option<Vec<Found>> {
     if query.is_faulty || query.follows_links || cx.is_remote() {
         return None;
     }
     let mut pending = Vec::new();
     for root in query.roots.iter().rev() {
         let real = cx.place(root.known()?, false)?.real;
-        let is_own = real.starts_with(cx.workspace.project()) || cx.workspace.temp.iter().any(|temp| real.starts_with(temp));
+        let is_own =
+            real.starts_with(cx.workspace.project()) || cx.workspace.temp.iter().any(|temp| real.starts_with(temp));
         pending.push(is_own.then(|| File { shown: root.shown(), kind: kind(cx, &real), real, depth: 0 })?);
     }
     let (mut found, mut visited) = (Vec::new(), 0);
@@ -52,7 +58,8 @@ pub(super) fn run(cx: &mut Context<'_>, query: &Query, is_wanted: impl Fn(usize)
         if file.depth >= query.min_depth {
             visit.evaluate(cx, &query.test, true);
         }
-        let descends = (!visit.is_pruned || query.is_depth_first) && query.max_depth.is_none_or(|most| file.depth < most);
+        let descends =
+            (!visit.is_pruned || query.is_depth_first) && query.max_depth.is_none_or(|most| file.depth < most);
         if descends && matches!(file.kind, Some('d') | None) {
             let names = cx.overlay.list(&file.real)?;
             visited += names.len();
@@ -81,7 +88,10 @@ fn child(parent: &str, name: &str) -> String {
 fn kind(cx: &Context<'_>, path: &Path) -> Option<char> {
     if cx.overlay.count() == 0 {
         let kind = path.symlink_metadata().ok()?.file_type();
-        return [(kind.is_dir(), 'd'), (kind.is_file(), 'f'), (kind.is_symlink(), 'l')].iter().find(|(is, _)| *is).map(|(_, letter)| *letter);
+        return [(kind.is_dir(), 'd'), (kind.is_file(), 'f'), (kind.is_symlink(), 'l')]
+            .iter()
+            .find(|(is, _)| *is)
+            .map(|(_, letter)| *letter);
     }
     match cx.overlay.entry_past_doubts(path) {
         _ if cx.overlay.link(path).is_some() => Some('l'),

@@ -101,7 +101,9 @@ impl Items<'_> {
                 Item::Word(text) => simple.words.push(text),
                 Item::Assignment(assignment) if simple.words.is_empty() => simple.assignments.push(assignment),
                 Item::Assignment(assignment) => simple.declarations.push(assignment),
-                Item::Test(test, span) if words.len() == 1 => return Some(Statement { kind: Kind::Test(test), redirects, span }),
+                Item::Test(test, span) if words.len() == 1 => {
+                    return Some(Statement { kind: Kind::Test(test), redirects, span });
+                }
                 Item::Arithmetic(text) if words.len() == 1 => {
                     return Some(Statement { span: text.span, kind: Kind::Arithmetic(text), redirects });
                 }

@@ -282,7 +282,8 @@ impl<'a> Lexer<'a> {
         let mut target = self.required_word(Mode::Word)?;
         out.operator(">", at);
         if operator == Redirection::HereDocument {
-            let mut document = Document { item: out.items.len(), delimiter: String::new(), is_quoted: false, strips_tabs };
+            let mut document =
+                Document { item: out.items.len(), delimiter: String::new(), is_quoted: false, strips_tabs };
             for part in target.parts.drain(..) {
                 document.is_quoted |= matches!(part, Part::Quoted(_));
                 let (Part::Plain(text) | Part::Quoted(text)) = part else { return Err(self.fault()) };
@@ -303,7 +304,10 @@ impl<'a> Lexer<'a> {
         let at = self.base + self.at;
         let is_pattern = out.is_in(Open::Patterns);
         let is_first = matches!(out.place, Place::Start | Place::Prefix);
-        if !is_pattern && (is_first || out.place == Place::Declarations) && let Some(assignment) = self.assignment()? {
+        if !is_pattern
+            && (is_first || out.place == Place::Declarations)
+            && let Some(assignment) = self.assignment()?
+        {
             out.item(Item::Assignment(assignment), at);
             out.place = if is_first { Place::Prefix } else { out.place };
             return Ok(());
@@ -315,7 +319,10 @@ impl<'a> Lexer<'a> {
         }
         let word = self.required_word(Mode::Word)?;
         let plain = word.plain().unwrap_or_default();
-        if self.rest().starts_with(['<', '>']) && plain.bytes().all(|byte| byte.is_ascii_digit()) && let Ok(number) = plain.parse() {
+        if self.rest().starts_with(['<', '>'])
+            && plain.bytes().all(|byte| byte.is_ascii_digit())
+            && let Ok(number) = plain.parse()
+        {
             self.redirect(out, Some(number))?;
             out.place = if is_first { Place::Prefix } else { out.place };
             return Ok(());
@@ -387,7 +394,9 @@ impl<'a> Lexer<'a> {
             let start = self.at;
             let word = if words.last().and_then(Text::plain) == Some("=~") {
                 self.required_word(Mode::Regex)?
-            } else if !self.is_at_process() && let Some(sign) = ["&&", "||", "(", ")", "<", ">"].iter().find(|sign| self.eat(sign)) {
+            } else if !self.is_at_process()
+                && let Some(sign) = ["&&", "||", "(", ")", "<", ">"].iter().find(|sign| self.eat(sign))
+            {
                 Text { parts: vec![Part::Plain((*sign).to_owned())], span: self.span_from(start) }
             } else {
                 self.required_word(Mode::Word)?

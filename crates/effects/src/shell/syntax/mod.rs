@@ -91,10 +91,21 @@ pub(super) enum Kind {
     If(Vec<(List, List)>, List),
     Case(Text, Vec<Arm>),
     /// A `while` loop, or an `until` loop if `runs_on` is false.
-    While { condition: List, runs_on: bool, body: List },
-    For { name: String, values: Vec<Text>, body: List },
+    While {
+        condition: List,
+        runs_on: bool,
+        body: List,
+    },
+    For {
+        name: String,
+        values: Vec<Text>,
+        body: List,
+    },
     /// `for ((header))`.
-    Count { header: Text, body: List },
+    Count {
+        header: Text,
+        body: List,
+    },
     Function(String, Rc<Statement>),
 }
 
@@ -141,7 +152,9 @@ pub(super) enum Redirection {
     DuplicateInput,
     DuplicateOutput,
     /// `&>`, or `&>>`.
-    Both { appends: bool },
+    Both {
+        appends: bool,
+    },
     HereString,
     HereDocument,
 }
@@ -158,11 +171,20 @@ pub(super) enum Part {
     /// Text in which braces, tildes and globs count.
     Plain(String),
     Quoted(String),
-    Parameter { parameter: Rc<Parameter>, is_quoted: bool },
-    Output { list: Rc<List>, is_quoted: bool },
+    Parameter {
+        parameter: Rc<Parameter>,
+        is_quoted: bool,
+    },
+    Output {
+        list: Rc<List>,
+        is_quoted: bool,
+    },
     Arithmetic(Text),
     /// `<(list)`, or `>(list)` if it `is_written`.
-    Process { list: Rc<List>, is_written: bool },
+    Process {
+        list: Rc<List>,
+        is_written: bool,
+    },
     /// Text whose value is not worked out.
     Opaque,
 }
@@ -184,9 +206,17 @@ pub(super) enum Operator {
     Value,
     Length,
     /// `-`, `=`, `?` or `+`, which treat an empty value as unset after a colon.
-    Fallback { sign: u8, has_colon: bool },
-    Trim { is_suffix: bool, is_longest: bool },
-    Replace { is_global: bool },
+    Fallback {
+        sign: u8,
+        has_colon: bool,
+    },
+    Trim {
+        is_suffix: bool,
+        is_longest: bool,
+    },
+    Replace {
+        is_global: bool,
+    },
     Slice,
     /// `@P`, which runs the substitutions in the value.
     Prompt,

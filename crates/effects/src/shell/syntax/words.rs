@@ -17,7 +17,10 @@ pub(super) enum Mode {
     /// A here-document or an arithmetic expression, which runs to the end of the text.
     Document,
     /// Inside `${…}`, up to the closing brace or `stop`.
-    Operand { stop: char, is_quoted: bool },
+    Operand {
+        stop: char,
+        is_quoted: bool,
+    },
 }
 
 const OPERATORS: &[(&str, Operator)] = &[
