@@ -168,7 +168,7 @@ impl<'a> Context<'a> {
     pub(crate) fn target(&self, word: &Word, follow: bool) -> Target {
         let target = match &word.value {
             Value::Known(text) if text.is_empty() => Some(Target::Unresolved(EMPTY_PATH.to_owned())),
-Value::Known(text) => self.place(text, follow).map(Target::Path),
+            Value::Known(text) => self.place(text, follow).map(Target::Path),
             Value::PathsIn(directory) => Some(Target::Within(self.overlay.locate(directory, true))),
             Value::Shaped(shape) => {
                 let fixed = shape.split('\0').next().unwrap_or_default();
@@ -353,10 +353,13 @@ Value::Known(text) => self.place(text, follow).map(Target::Path),
 /// Whether an effect touches no file: it only passes data between the call's processes, or throws it away.
 fn is_plumbing(kind: &EffectKind, target: &Target) -> bool {
     let place = match target {
-Target::Path(place) => place,
-Target::Unresolved(what) => return what == EMPTY_PATH && matches!(kind, EffectKind::Read(_) | EffectKind::Write(..) | EffectKind::Delete(_)),
-_ => return false,
-};
+        Target::Path(place) => place,
+        Target::Unresolved(what) => {
+            return what == EMPTY_PATH
+                && matches!(kind, EffectKind::Read(_) | EffectKind::Write(..) | EffectKind::Delete(_));
+        }
+        _ => return false,
+    };
     let Some(device) = place.given.to_str().and_then(|path| path.strip_prefix("/dev/")) else { return false };
     let is_output =
         matches!(device, "null" | "stdout" | "stderr" | "fd/1" | "fd/2") || Interpreter::is_pipe(&place.given);

@@ -172,7 +172,11 @@ pub(super) fn report(cx: &mut Context<'_>, name: &str, value: &Value, span: Span
         Some(Rule::Steers) => false,
         Some(Rule::Safeguard(values)) if text.is_some_and(|text| is_among(values, text)) => true,
         Some(Rule::Safeguard(_)) => {
-            return cx.emit(EffectKind::Privilege, Target::Resource(format!("the check that `{name}` turns off")), span);
+            return cx.emit(
+                EffectKind::Privilege,
+                Target::Resource(format!("the check that `{name}` turns off")),
+                span,
+            );
         }
         Some(Rule::Programs) => text.is_some_and(|text| adds_only_tools(cx, text)),
         _ if text == Some("") => true,

@@ -43,8 +43,8 @@ pub(super) fn apply(
     let mut plumbing = Plumbing { input: None, sink: Sink::Unchanged, is_mixed: false };
     for redirect in redirects {
         if open(cx, redirect, &mut plumbing).is_none() {
-return Outcome::of(cx, Some(false));
-}
+            return Outcome::of(cx, Some(false));
+        }
     }
     let (outer, changes) = (cx.scope.clone(), cx.overlay.count());
     let has_input = plumbing.input.take().map(|input| cx.scope.connect(input)).is_some();
@@ -106,7 +106,7 @@ fn open(cx: &mut Context<'_>, redirect: &Redirect, plumbing: &mut Plumbing) -> O
     let words = state::expanding(cx, |cx| match operator {
         HereDocument | HereString => vec![Word { value: expand::value(cx, target), span: target.span }],
         _ => expand::words(cx, target),
-})?;
+    })?;
     for word in &words {
         let is_descriptor =
             word.known().is_some_and(|text| text.trim_end_matches('-').bytes().all(|byte| byte.is_ascii_digit()));
@@ -135,8 +135,10 @@ fn open(cx: &mut Context<'_>, redirect: &Redirect, plumbing: &mut Plumbing) -> O
         match descriptor {
             0 => plumbing.input = Some(input),
             1 => plumbing.sink = sink,
- _ => {} } }
-Some(())
+            _ => {}
+        }
+    }
+    Some(())
 }
 
 /// Reports the connection that Bash makes for `/dev/tcp/HOST/PORT`.

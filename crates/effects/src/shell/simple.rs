@@ -3,7 +3,7 @@
 use automode_core::Span;
 
 use super::scope::Content;
-use super::state::{self,  Outcome};
+use super::state::{self, Outcome};
 use super::syntax::{Redirect, Redirection, Simple, Text};
 use super::{builtins, expand, flow, functions, launch, redirect, variables};
 use crate::command::{Stream, Word};
@@ -11,7 +11,7 @@ use crate::context::Context;
 
 pub(super) fn run(cx: &mut Context<'_>, simple: &Simple, redirects: &[Redirect], span: Span) -> Outcome {
     let is_comparing = matches!(simple.words.first().and_then(Text::plain), Some("[" | "test" | ":"));
-    
+
     let expand_all = |cx: &mut Context<'_>| {
         let words = expand::comparing(cx, is_comparing, |cx| {
             simple.words.iter().flat_map(|text| expand::words(cx, text)).collect()
@@ -52,7 +52,9 @@ pub(super) fn run(cx: &mut Context<'_>, simple: &Simple, redirects: &[Redirect],
 /// A command that has no words.
 fn assign(cx: &mut Context<'_>, simple: &Simple, redirects: &[Redirect]) -> Outcome {
     for assignment in &simple.assignments {
-        let Some(content) = state::expanding(cx, |cx| variables::evaluate(cx, assignment)) else { return Outcome::default() };
+        let Some(content) = state::expanding(cx, |cx| variables::evaluate(cx, assignment)) else {
+            return Outcome::default();
+        };
         variables::assign(cx, &assignment.name, content, assignment.span);
     }
     let runs_commands = simple.assignments.iter().flat_map(|assignment| &assignment.values).any(Text::has_substitution);
