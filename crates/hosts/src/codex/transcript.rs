@@ -87,16 +87,15 @@ pub(crate) fn root_transcript(hook: &Hook, known: Option<PathBuf>) -> Option<Pat
 pub(crate) fn read_line(line: &str, reading: &mut Reading<'_>) -> serde_json::Result<()> {
     let Row { kind, timestamp, payload: body, metadata } = serde_json::from_str(line)?;
     let at = || json::time(timestamp.as_deref());
+    let is_users = !reading.memory.subagent || metadata.is_some_and(|metadata| metadata.inherited_user_message);
     match (kind.as_str(), body.kind.as_str()) {
         ("session_meta" | "turn_context", _) => {
             reading.memory.subagent |=
                 body.parent_thread_id.is_some() || body.thread_source.as_deref() == Some("subagent");
             reading.memory.cwd = body.cwd.or(reading.memory.cwd.take());
         }
-        ("response_item", "message") if body.role.as_deref() == Some("user") => {
-            if !reading.memory.subagent || metadata.is_some_and(|metadata| metadata.inherited_user_message) {
-                read_message(&body, reading);
-            }
+        ("response_item", "message") if is_users && body.role.as_deref() == Some("user") => {
+            read_message(&body, reading)
         }
         ("response_item", "function_call" | "custom_tool_call") => read_call(body, reading),
         ("response_item", "function_call_output" | "custom_tool_call_output") => read_output(body, at(), reading),

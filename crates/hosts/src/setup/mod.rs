@@ -93,21 +93,19 @@ impl Setup<'_> {
     pub fn uninstall(&self) -> Result<Plan, Error> {
         let (receipt, stored) = self.receipt()?;
         let mut plan = Plan::default();
-        let mut revert = |path: &Path, undo: &dyn Fn(Option<&str>) -> Result<Option<String>, Error>| {
-            let old = change::read(path)?;
-            let new = undo(old.as_deref())?;
-            if new != old {
-                plan.changes.push(Change { path: path.into(), purpose: "takes automode out", old, new });
-            }
-            Ok::<_, Error>(())
-        };
-        for file in &receipt.files {
-            revert(&file.path, &|text| file.undo(text))?;
-        }
+        let mut files = receipt.files;
         // A hook that was registered by hand, or whose receipt is lost, is still known by its command.
         for step in self.steps(&Registration::placeholder())? {
-            if receipt.files.iter().all(|file| file.path != step.path) {
-                revert(&step.path, &|text| edit::undo(&step.path, text, &step.leftovers(), text.map(|_| "")))?;
+            if files.iter().all(|file| file.path != step.path) {
+                let edits = step.leftovers();
+                files.push(Edited { path: step.path, edits, original: Some(String::new()), installed: String::new() });
+            }
+        }
+        for file in files {
+            let old = change::read(&file.path)?;
+            let new = file.undo(old.as_deref())?;
+            if new != old {
+                plan.changes.push(Change { path: file.path, purpose: "takes automode out", old, new });
             }
         }
         plan.receipt = stored.map(|old| Change { path: self.receipt_path(), purpose: "", old: Some(old), new: None });

@@ -71,6 +71,8 @@ pub(crate) struct Reading<'a> {
     pub(crate) servers: &'a [String],
 }
 
+type LineReader = fn(&str, &mut Reading<'_>) -> serde_json::Result<()>;
+
 /// How much of a line serves as a cursor's mark: enough to reach back past the fields that end every line alike.
 const MARK_LENGTH: usize = 512;
 
@@ -179,7 +181,7 @@ impl Host {
     }
 
     fn read_line(self, line: &[u8], reading: &mut Reading<'_>) {
-        let (signs, read): (&[&str], fn(&str, &mut Reading<'_>) -> serde_json::Result<()>) = match self {
+        let (signs, read): (&[&str], LineReader) = match self {
             Self::ClaudeCode => (claude::SIGNS, claude::read_line),
             Self::Codex => (codex::SIGNS, codex::read_line),
             Self::Gemini => (&["{"], gemini::read_line),
