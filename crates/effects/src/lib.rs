@@ -27,6 +27,7 @@ mod services;
 mod shell;
 mod tasks;
 mod tools;
+mod utilities;
 mod workspace;
 
 pub use analyser::{Analyser, Analysis, Invocation, Script};

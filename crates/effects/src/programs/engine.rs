@@ -3,7 +3,7 @@
 use automode_core::Span;
 
 use super::args::{Args, Flag};
-use super::notation::{self, Role};
+use super::notation::{self, PathRole, Role};
 use super::parser::Parsed;
 use super::roles::{self, Subject};
 use super::table::{Behaviour, Entry, matches};
@@ -209,6 +209,8 @@ impl Run<'_> {
             }
             Role::Chdir => roles::change_directory(cx, word),
             Role::Env => roles::set_variable(cx, word),
+            // An empty word names no file; as a path it would be the working directory.
+            Role::Path(PathRole::Delete | PathRole::Rmdir | PathRole::Replace) if word.known() == Some("") => {}
             // By convention a dash is the standard input or output.
             Role::Path(role) if word.known() == Some("-") && roles::takes_dash(role) => {}
             Role::Path(role) => {

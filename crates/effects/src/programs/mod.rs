@@ -17,7 +17,7 @@ mod table;
 pub(crate) use args::{Args, Flag, head, strip_prefix, tail};
 pub use custom::Programs;
 pub(crate) use engine::some_lines;
-pub(crate) use roles::{change_directory, run_command, run_shell, set_variable};
+pub(crate) use roles::{assigned_name, change_directory, run_command, run_shell, set_variable};
 use routing::Router;
 pub(crate) use table::matches;
 use table::{Behaviour, Entry, Program};

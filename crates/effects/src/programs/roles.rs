@@ -8,7 +8,7 @@ use super::args::{head, tail};
 use super::notation::{PathRole, ResourceRole};
 use crate::command::{Stream, Word};
 use crate::context::Context;
-use crate::{code, shell};
+use crate::{code, shell, utilities};
 
 /// What a role outside the file system applies to.
 pub(super) enum Subject<'a> {
@@ -24,6 +24,7 @@ pub(super) fn apply_to_path(cx: &mut Context<'_>, role: PathRole, word: &Word, i
     let write = |writing| EffectKind::Write(writing, Data::Opaque);
     let kind = match role {
         PathRole::Read => EffectKind::Read(Reading::Content),
+        PathRole::Tree if !is_within => return utilities::read_deep(cx, word, &Search::default()),
         PathRole::Tree => EffectKind::Read(Reading::Tree(Search::default())),
         PathRole::Names => EffectKind::Read(Reading::Names),
         PathRole::Create => write(Writing::Create),
@@ -117,7 +118,7 @@ pub(crate) fn set_variable(cx: &mut Context<'_>, word: &Word) {
     }
 }
 
-pub(super) fn assigned_name(word: &Word) -> Option<&str> {
+pub(crate) fn assigned_name(word: &Word) -> Option<&str> {
     let (name, _) = head(word).split_once('=')?;
     (!name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')).then_some(name)
 }

@@ -1,0 +1,165 @@
+//! Programs that make, overwrite and remove files, or change their modes.
+
+use automode_core::{Catastrophe, Data, EffectKind, Reading, Removal, Writing};
+
+use super::{entry_at, paths_in, report};
+use crate::command::{Stream, Word};
+use crate::context::Context;
+use crate::overlay::Entry;
+use crate::programs::{Args, head, strip_prefix};
+
+/// How the names of whole disks and their partitions start, below `/dev`.
+const DISKS: &[&str] =
+    &["sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "md", "dm-", "mapper/", "ada", "da", "root"];
+
+pub(crate) fn rm(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
+    for path in paths(&args.operands) {
+        let is_kept_if_full = !args.has("-r") && entry_at(cx, path) == Entry::Directory && !is_link(cx, path);
+        cx.delete(path, if is_kept_if_full { Removal::Empty } else { Removal::Whole });
+    }
+    Stream::Opaque
+}
+
+pub(crate) fn mkdir(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
+    for path in paths(&args.operands) {
+        make_directory(cx, path);
+    }
+    Stream::Opaque
+}
+
+pub(crate) fn tee(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
+    let stdin = args.command.stdin;
+    for path in paths(&args.operands) {
+        let data = match stdin {
+            Stream::Text(text) => Data::Text(text.clone()),
+            Stream::File(file) => Data::Copy(cx.overlay.locate(file, true)),
+            Stream::Download(url) => Data::Foreign(url.clone()),
+            _ => Data::Opaque,
+        };
+        cx.write(path, if args.has("-a") { Writing::Append } else { Writing::Replace }, data);
+    }
+    stdin.clone()
+}
+
+pub(crate) fn dd(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
+    for operand in &args.operands {
+        if let Some(input) = strip_prefix(operand, "if=") {
+            cx.read(&input, Reading::Content);
+        } else if let Some(output) = strip_prefix(operand, "of=") {
+            overwrite(cx, &output);
+        } else if !head(operand).contains('=') {
+            cx.unknown(format!("the argument `{}` of `dd`", operand.shown()), operand.span);
+        }
+    }
+    Stream::Opaque
+}
+
+/// The role of a file, or a whole disk, that is overwritten.
+pub(crate) fn overwrite(cx: &mut Context<'_>, path: &Word) {
+    let is_disk = |name: &str| DISKS.iter().any(|disk| name.starts_with(disk));
+    let real = cx.target(path, true).place().map(|place| place.real.to_string_lossy().into_owned());
+    if real.as_deref().and_then(|real| real.strip_prefix("/dev/")).is_some_and(is_disk) {
+        report(cx, EffectKind::Catastrophe(Catastrophe::DiskWipe), format!("the disk {}", path.shown()), path.span);
+    } else {
+        cx.write(path, Writing::Replace, Data::Opaque);
+    }
+}
+
+pub(crate) fn chmod(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
+    let mut files = &args.operands[..];
+    // A mode that takes rights away, such as `-x`, has been read as a flag.
+    for flag in args.flags.iter().filter(|flag| flag.is("-x*")) {
+        flag.value.iter().filter_map(|rest| rest.known()?.split_once(',')).for_each(|(_, rest)| {
+            mode(cx, &Word::literal(rest, flag.span));
+        });
+    }
+    if !args.has("-x* --reference") {
+        files.split_off_first().into_iter().for_each(|word| mode(cx, word));
+    }
+    change_attributes(cx, args, files)
+}
+
+pub(crate) fn chown(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
+    change_attributes(cx, args, args.operands.get(usize::from(!args.has("--reference"))..).unwrap_or_default())
+}
+
+/// The role of a file mode, in octal or in letters.
+pub(crate) fn mode(cx: &mut Context<'_>, word: &Word) {
+    match word.known().and_then(grants_too_much) {
+        Some(false) => {}
+        Some(true) => report(cx, EffectKind::Privilege, format!("the file mode {}", word.shown()), word.span),
+        None => cx.unknown(format!("the file mode `{}`", word.shown()), word.span),
+    }
+}
+
+/// Prints a made-up name of the right shape, so that later commands are judged on a path in the right directory.
+pub(crate) fn mktemp(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
+    let template = args.operands.first();
+    let directory = match args.value("-p --tmpdir") {
+        Some(directory) => directory.known().map(str::to_owned),
+        None if template.is_some() && !args.has("-t --tmpdir") => Some(String::new()),
+        None => match cx.variable("TMPDIR") {
+            Some(value) => value.known().map(|path| if path.is_empty() { "/tmp" } else { path }.to_owned()),
+            None => cx.workspace.temp.first().map(|path| path.to_string_lossy().into_owned()),
+        },
+    };
+    let suffix = args.value("--suffix").map_or(Some(""), Word::known);
+    let (Some(directory), Some(template), Some(suffix)) = (directory, template.map_or(Some("tmp.XXXXXX"), Word::known), suffix)
+    else {
+        cx.unknown("the place of a temporary file", args.command.span);
+        return Stream::Opaque;
+    };
+    let (before, after) = template.rsplit_once("XXX").unwrap_or((template, ""));
+    let name = format!("{before}XXX{}{after}{suffix}", cx.effects().len());
+    let path = if directory.is_empty() { name } else { format!("{}/{name}", directory.trim_end_matches('/')) };
+    let word = Word::literal(&path, args.command.span);
+    match (args.has("-u"), args.has("-d")) {
+        (true, _) => {}
+        (false, true) => make_directory(cx, &word),
+        (false, false) => cx.write(&word, Writing::Create, Data::Opaque),
+    }
+    Stream::Text(path + "\n")
+}
+
+pub(super) fn is_link(cx: &Context<'_>, word: &Word) -> bool {
+    cx.target(word, false) != cx.target(word, true)
+}
+
+fn make_directory(cx: &mut Context<'_>, path: &Word) {
+    cx.write(path, Writing::Create, Data::Opaque);
+}
+
+fn change_attributes(cx: &mut Context<'_>, args: &Args<'_>, files: &[Word]) -> Stream {
+    for file in paths(files) {
+        let is_deep = args.has("-R") && entry_at(cx, file) != Entry::File;
+        cx.write(&if is_deep { paths_in(cx, file) } else { file.clone() }, Writing::Attributes, Data::Opaque);
+    }
+    Stream::Opaque
+}
+
+/// Whether a mode lets everybody write, or runs a file as its owner or group. `None` if it is not a mode.
+fn grants_too_much(mode: &str) -> Option<bool> {
+    if let Ok(bits) = u32::from_str_radix(mode.trim_start_matches(['=', '+']), 8) {
+        return Some(bits & 0o6002 != 0);
+    }
+    let mut is_risky = false;
+    for clause in mode.split(',') {
+        let (who, changes) = clause.split_at(clause.find(['+', '-', '='])?);
+        let mut grants = false;
+        for letter in changes.chars() {
+            match letter {
+                '+' | '-' | '=' => grants = letter != '-',
+                's' => is_risky |= grants,
+                'w' | 'u' | 'g' => is_risky |= grants && who.contains(['a', 'o']),
+                'r' | 'x' | 'X' | 't' | 'o' => {}
+                _ => return None,
+            }
+        }
+    }
+    Some(is_risky)
+}
+
+/// An empty word names no file; as a path it would be the working directory.
+fn paths(words: &[Word]) -> impl Iterator<Item = &Word> {
+    words.iter().filter(|word| word.known() != Some(""))
+}
