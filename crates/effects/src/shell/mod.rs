@@ -31,6 +31,8 @@ mod xargs;
 use std::path::PathBuf;
 
 use automode_core::Span;
+pub(crate) use parameter::holds_secret;
+pub(crate) use redirect::data;
 pub(crate) use scope::Scope;
 pub(crate) use state::Interpreter;
 

@@ -110,12 +110,7 @@ fn look_up(cx: &mut Context<'_>, parameter: &Parameter) -> Subject {
     let position = name.parse::<usize>().ok().and_then(|position| position.checked_sub(1));
     let is_argument = position.is_some() || matches!(name.as_str(), "@" | "*" | "#");
     let slot = if is_argument { ARGUMENTS } else { &name };
-    let is_inherited = cx.scope.contents(slot, cx.workspace).contains(&Content::Inherited);
-    let is_secret = is_inherited
-        && (secrets::is_secret_name(slot)
-            || environment::may_hold_password(slot)
-            || cx.workspace.variable(slot).is_some());
-    let secret = is_secret.then(|| slot.to_owned());
+    let secret = holds_secret(cx, slot).then(|| slot.to_owned());
     let content = cx.scope.content(slot, cx.workspace);
     let values = if content == Content::Inherited && is_separate.is_some() { vec![ANYTHING] } else { content.values() };
     if name == "#" {
@@ -134,6 +129,15 @@ fn look_up(cx: &mut Context<'_>, parameter: &Parameter) -> Subject {
         _ => Some(ANYTHING),
     };
     Subject { secret, ..one(value) }
+}
+
+/// Whether a variable may hold a secret from the agent's environment.
+pub(crate) fn holds_secret(cx: &Context<'_>, name: &str) -> bool {
+    // A value that the workspace knows is hidden as inherited only if it looks like a secret.
+    cx.scope.contents(name, cx.workspace).contains(&Content::Inherited)
+        && (secrets::is_secret_name(name)
+            || environment::may_hold_password(name)
+            || cx.workspace.variable(name).is_some())
 }
 
 /// Whether an element of a list stands for exactly one.

@@ -75,13 +75,21 @@ pub(super) fn apply(
     outcome
 }
 
+/// What a file holds once a stream is written to it.
+pub(crate) fn data(cx: &Context<'_>, stream: &Stream) -> Data {
+    match stream {
+        Stream::Text(text) => Data::Text(text.clone()),
+        Stream::File(path) => Data::Copy(cx.overlay.locate(path, true)),
+        Stream::Download(url) => Data::Foreign(url.clone()),
+        Stream::Terminal | Stream::PathsIn(_) | Stream::Tokens | Stream::Opaque => Data::Opaque,
+    }
+}
+
 /// Puts what the command printed in the write that its redirection was reported as.
 fn fill(cx: &mut Context<'_>, effect: usize, change: usize, printed: Stream, is_disk_same: bool) {
     let data = match printed {
-        Stream::Text(text) => Data::Text(text),
-        Stream::File(path) if is_disk_same => Data::Copy(cx.overlay.locate(&path, true)),
-        Stream::Download(url) => Data::Foreign(url),
-        _ => return,
+        Stream::File(_) if !is_disk_same => return,
+        printed => data(cx, &printed),
     };
     let Some(effect) = cx.effects().get_mut(effect) else { return };
     let is_own_copy =

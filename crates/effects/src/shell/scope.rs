@@ -176,6 +176,17 @@ impl Scope {
         self.put(name, Some(Slot { contents: [Content::Scalar(value)].into(), is_exported: true }));
     }
 
+    /// Takes a variable out of the environment.
+    pub(crate) fn unset(&mut self, name: &str) {
+        self.put(name, Some(Slot { contents: [Content::Unset].into(), is_exported: true }));
+    }
+
+    /// Empties the environment.
+    pub(crate) fn clear(&mut self, workspace: &Workspace) {
+        self.slots = Rc::default();
+        workspace.variables().map(|(name, _)| name).chain(["HOME", "TMPDIR"]).for_each(|name| self.unset(name));
+    }
+
     /// A variable of the environment that a program would get.
     pub(crate) fn variable(&self, name: &str, workspace: &Workspace) -> Option<Value> {
         let initial = workspace.variable(name);

@@ -27,7 +27,12 @@ pub(super) fn run_shell(cx: &mut Context<'_>, command: Command<'_>) -> Stream {
             "--" | "-" => break,
             "--version" | "--help" => return Stream::Opaque,
             "--login" | "--noprofile" | "--norc" | "--posix" | "--no-rcs" | "--verbose" => {}
-            _ if option.starts_with("--") => cx.unknown(format!("the option `{option}` of `{name}`"), word.span),
+            _ if option.starts_with("--") => {
+                cx.unknown(format!("the option `{option}` of `{name}`"), word.span);
+                if option.ends_with("file") {
+                    args.split_off_first();
+                }
+            }
             _ => {
                 let is_on = option.starts_with('-');
                 for letter in option.chars().skip(1) {

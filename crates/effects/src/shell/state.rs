@@ -242,7 +242,7 @@ pub(super) fn guard_recursion<T>(
     if forks.last().is_some_and(|forks| *forks < cx.shell.forks) {
         fork_bomb(cx, span);
     } else {
-        cx.past_limit(format!("a function or script calls itself past the limit of {MAX_RECURSION} levels"), span);
+        cx.unknown("a function or script that keeps calling itself", span);
     }
     None
 }

@@ -78,7 +78,7 @@ fn fork_bombs_are_catastrophes() {
         assert!(scratch.effects(command).contains("catastrophe:forkbomb"), "{command}");
     }
     scratch.check(&[
-        ("f() { f; }; f", "limit"),
+        ("f() { f; }; f", "unknown"),
         ("f() { :; }; f | f & f", ""),
         ("for i in 1 2 3; do : & done; wait", ""),
     ]);

@@ -3,11 +3,19 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod environment;
 mod expansion;
 mod flow;
+mod limits;
+mod scripts;
 mod syntax;
 
+use proptest::test_runner::{Config, RngSeed};
 use support::Scratch;
+
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Config::default() }
+}
 
 fn project() -> Scratch {
     Scratch::new().files(&[
