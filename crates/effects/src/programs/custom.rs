@@ -43,7 +43,8 @@ impl Programs {
 impl<'de> Deserialize<'de> for Programs {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let mut functions = Functions::default();
-        let entries = schema::prepare(Entries::deserialize(deserializer)?, &mut functions).map_err(de::Error::custom)?;
+        let entries =
+            schema::prepare(Entries::deserialize(deserializer)?, &mut functions).map_err(de::Error::custom)?;
         if let Some(name) = [functions.handlers, functions.delegates, functions.roles].iter().flatten().next() {
             return Err(de::Error::custom(format!("`{name}` is a function, which only a built-in entry can name")));
         }

@@ -3,7 +3,7 @@
 use automode_core::Span;
 
 use super::args::{Args, Flag};
-use super::notation::{self, PathRole, Role};
+use super::notation::{self, Role};
 use super::parser::Parsed;
 use super::roles::{self, Subject};
 use super::table::{Behaviour, Entry, matches};
@@ -24,6 +24,11 @@ struct Run<'a> {
 pub(super) fn apply(cx: &mut Context<'_>, parsed: &Parsed<'_>) -> Stream {
     let Parsed { args, chain, rest } = parsed;
     let Some((entry, ancestors)) = chain.split_last() else { return Stream::Opaque };
+    let changes_directory = args.outer.iter().chain(&args.flags).any(|flag| flag.roles == "chdir");
+    // Listed paths are mostly relative, so they name other files in another directory.
+    if let Some(word) = args.operands.iter().find(|word| changes_directory && matches!(word.value, Value::PathsIn(_))) {
+        cx.unknown(format!("the listed paths that `{}` takes to another directory", args.title()), word.span);
+    }
     let mut run = Run { args, entry, output: None, reads_files: false };
     let flags = || args.outer.iter().chain(&args.flags);
     // A change of directory holds for the paths of the other flags, wherever it stands among them.
@@ -127,7 +132,8 @@ impl Run<'_> {
                         roles::apply_to_resource(cx, role, Subject::Phrase(phrase), span);
                     }
                     Role::Path(role) => {
-                        let (template, is_within) = template.strip_suffix("/**").map_or((template, false), |at| (at, true));
+                        let (template, is_within) =
+                            template.strip_suffix("/**").map_or((template, false), |at| (at, true));
                         let word = self.path(cx, template, span);
                         roles::apply_to_path(cx, role, &word, is_within, self.args.command.name);
                     }
@@ -209,8 +215,6 @@ impl Run<'_> {
             }
             Role::Chdir => roles::change_directory(cx, word),
             Role::Env => roles::set_variable(cx, word),
-            // An empty word names no file; as a path it would be the working directory.
-            Role::Path(PathRole::Delete | PathRole::Rmdir | PathRole::Replace) if word.known() == Some("") => {}
             // By convention a dash is the standard input or output.
             Role::Path(role) if word.known() == Some("-") && roles::takes_dash(role) => {}
             Role::Path(role) => {

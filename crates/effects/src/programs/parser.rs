@@ -145,7 +145,8 @@ impl<'a> Parser<'a> {
         };
         let single_dash = self.parsed.chain.iter().any(|entry| entry.single_dash);
         let is_number = is_whole && text.bytes().skip(1).all(|byte| byte.is_ascii_digit() || byte == 0);
-        let same = |own: &str| own == name || single_dash && own.trim_start_matches('-') == name.trim_start_matches('-');
+        let same =
+            |own: &str| own == name || single_dash && own.trim_start_matches('-') == name.trim_start_matches('-');
         if let Some(listed) = self.find(same).filter(|_| is_whole || attached.is_some()) {
             self.take(cx, listed, word, attached);
         } else if let Some(listed) = is_number.then(|| self.find(|own| own == "-NUM")).flatten() {
@@ -173,7 +174,8 @@ impl<'a> Parser<'a> {
             match self.find(|own| own == name || own == "-NUM" && letter.is_ascii_digit()) {
                 Some(listed) if listed.0.takes == Takes::Nothing => self.push(listed, "", None, word.span),
                 Some(listed) => {
-                    let skipped = usize::from(text.get(end..).is_some_and(|rest| rest.len() > 1 && rest.starts_with('=')));
+                    let skipped =
+                        usize::from(text.get(end..).is_some_and(|rest| rest.len() > 1 && rest.starts_with('=')));
                     let attached = (end < text.len() || !is_whole).then(|| tail(word, end + skipped));
                     return self.take(cx, listed, word, attached);
                 }

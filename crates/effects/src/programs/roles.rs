@@ -79,7 +79,8 @@ pub(super) fn apply_to_resource(cx: &mut Context<'_>, role: ResourceRole, subjec
         ResourceRole::Tamper => EffectKind::Tamper,
         ResourceRole::Unknown => return cx.unknown(text, span),
     };
-    let target = if is_url && matches!(kind, EffectKind::Network(_)) { Target::Url(text) } else { Target::Resource(text) };
+    let target =
+        if is_url && matches!(kind, EffectKind::Network(_)) { Target::Url(text) } else { Target::Resource(text) };
     cx.emit(kind, target, span);
 }
 

@@ -166,10 +166,15 @@ impl Entry {
             if list.matches("...").count() > 1 {
                 return Err(format!("only one role in `{list}` can repeat"));
             }
+            let mut from_last = list.split_whitespace().rev().enumerate();
+            if from_last.any(|(place, roles)| roles == "command..." || roles == "command" && place > 0) {
+                return Err(format!("in `{list}`, `command` takes every remaining word: put it last, with no `...`"));
+            }
             list.split_whitespace().try_for_each(|roles| check_roles(roles.trim_end_matches("...")))?;
         }
         for list in whens().flat_map(|when| [&when.adds, &when.effects]).chain([&self.effects]).flatten() {
             notation::effects(&squeeze(list)).try_for_each(|(roles, _)| check_roles(roles))?;
+            check_placeholders(list)?;
         }
         for prints in whens().map(|when| &when.prints).chain([&self.prints]).flatten() {
             if !matches!(prints.as_str(), "anything" | "lines" | "paths" | "tokens") {
@@ -227,6 +232,13 @@ fn check_heading(heading: &str) -> Result<(), String> {
         }
     }
     Ok(())
+}
+
+fn check_placeholders(template: &str) -> Result<(), String> {
+    let mut names = template.split('{').skip(1).filter_map(|rest| rest.split(['}', ':']).next());
+    let is_placeholder =
+        |name: &str| matches!(name, "*" | "subcommand") || name.starts_with('-') || name.parse::<usize>().is_ok();
+    names.find(|name| !is_placeholder(name)).map_or(Ok(()), |name| Err(format!("`{{{name}}}` is not a placeholder")))
 }
 
 fn check_flag_names(names: &str) -> Result<(), String> {

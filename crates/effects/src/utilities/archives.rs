@@ -25,12 +25,15 @@ pub(crate) fn tar(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     }
     let packs = args.has("-c -r");
     match archive {
-        Some(archive) if packs => cx.write(archive, if args.has("-c") { Writing::Replace } else { Writing::Edit }, Data::Opaque),
+        Some(archive) if packs => {
+            cx.write(archive, if args.has("-c") { Writing::Replace } else { Writing::Edit }, Data::Opaque)
+        }
         Some(archive) => cx.read(archive, if args.has("-t") { Reading::Names } else { Reading::Content }),
         None => {}
     }
     // Each `-C` holds for the names that follow it.
-    let mut directories = args.flags.iter().filter(|flag| flag.is("-C")).filter_map(|flag| flag.value.as_ref()).peekable();
+    let mut directories =
+        args.flags.iter().filter(|flag| flag.is("-C")).filter_map(|flag| flag.value.as_ref()).peekable();
     for name in &args.operands {
         while let Some(directory) = directories.next_if(|directory| directory.span.start <= name.span.start) {
             change_directory(cx, directory);
@@ -67,7 +70,8 @@ fn extract(cx: &mut Context<'_>, args: &Args<'_>, archive: Option<&Word>) {
 /// Rewrites the old style, `tar cfz out.tgz src`, in which the values follow all the letters.
 fn with_dashes(words: &[Word]) -> Option<Vec<Word>> {
     let (first, mut rest) = words.split_first()?;
-    let letters = first.known().filter(|letters| letters.len() < 20 && letters.bytes().all(|byte| byte.is_ascii_alphabetic()))?;
+    let letters =
+        first.known().filter(|letters| letters.len() < 20 && letters.bytes().all(|byte| byte.is_ascii_alphabetic()))?;
     let mut dashed = Vec::new();
     for letter in letters.chars() {
         dashed.push(Word::literal(format!("-{letter}"), first.span));
@@ -94,7 +98,9 @@ pub(crate) fn compress(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
             None if file.known().is_none() => file.clone(),
             None => match head(file).rsplit_once('.') {
                 Some((stem, "tgz" | "txz" | "tbz" | "tbz2")) => word_of(&format!("{stem}.tar"), file.span),
-                Some((stem, _)) if entry_at(cx, file) != Entry::Missing || head(file).ends_with(suffix) => word_of(stem, file.span),
+                Some((stem, _)) if entry_at(cx, file) != Entry::Missing || head(file).ends_with(suffix) => {
+                    word_of(stem, file.span)
+                }
                 // The program looks for the name with its suffix.
                 _ => file.clone(),
             },

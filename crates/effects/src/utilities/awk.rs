@@ -45,7 +45,11 @@ pub(crate) fn awk(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
         let body = program.trim_matches(['{', '}', ' ', ';']);
         body.strip_prefix("print $").is_some_and(|field| field.parse::<u8>().is_ok())
     });
-    if selects_field && operands.is_empty() && *args.command.stdin == Stream::Tokens { Stream::Tokens } else { Stream::Opaque }
+    if selects_field && operands.is_empty() && *args.command.stdin == Stream::Tokens {
+        Stream::Tokens
+    } else {
+        Stream::Opaque
+    }
 }
 
 fn analyse(cx: &mut Context<'_>, text: &str, span: Span) {
@@ -86,7 +90,8 @@ fn analyse(cx: &mut Context<'_>, text: &str, span: Span) {
             },
             (Name("ENVIRON"), [Mark('['), String(name), Mark(']'), ..]) => reveal_variable(cx, Some(name), span),
             (Name("ENVIRON"), _) => reveal_variable(cx, None, span),
-            (Name("ARGV"), [Mark('['), Name(_), Mark(']'), next, ..]) if *next != Mark('=') && previous != Mark(',') => {}
+            (Name("ARGV"), [Mark('['), Name(_), Mark(']'), next, ..])
+                if *next != Mark('=') && !matches!(previous, Mark(',') | Name("getline")) => {}
             // These choose other input files, reach variables by name, load code or call a function by name.
             (Name("ARGV" | "SYMTAB") | Mark('@'), _) => {
                 cx.unknown("an awk program that chooses its own files or functions", span);

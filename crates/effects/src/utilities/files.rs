@@ -22,7 +22,7 @@ pub(crate) fn rm(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
 
 pub(crate) fn mkdir(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     for path in paths(&args.operands) {
-        make_directory(cx, path);
+        cx.write(path, Writing::Create, Data::Opaque);
     }
     Stream::Opaque
 }
@@ -68,10 +68,8 @@ pub(crate) fn overwrite(cx: &mut Context<'_>, path: &Word) {
 pub(crate) fn chmod(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     let mut files = &args.operands[..];
     // A mode that takes rights away, such as `-x`, has been read as a flag.
-    for flag in args.flags.iter().filter(|flag| flag.is("-x*")) {
-        flag.value.iter().filter_map(|rest| rest.known()?.split_once(',')).for_each(|(_, rest)| {
-            mode(cx, &Word::literal(rest, flag.span));
-        });
+    for rest in args.values("-x*") {
+        mode(cx, &Word::literal(format!("-x{}", rest.shown()), rest.span));
     }
     if !args.has("-x* --reference") {
         files.split_off_first().into_iter().for_each(|word| mode(cx, word));
@@ -104,7 +102,8 @@ pub(crate) fn mktemp(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
         },
     };
     let suffix = args.value("--suffix").map_or(Some(""), Word::known);
-    let (Some(directory), Some(template), Some(suffix)) = (directory, template.map_or(Some("tmp.XXXXXX"), Word::known), suffix)
+    let (Some(directory), Some(template), Some(suffix)) =
+        (directory, template.map_or(Some("tmp.XXXXXX"), Word::known), suffix)
     else {
         cx.unknown("the place of a temporary file", args.command.span);
         return Stream::Opaque;
@@ -113,20 +112,14 @@ pub(crate) fn mktemp(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     let name = format!("{before}XXX{}{after}{suffix}", cx.effects().len());
     let path = if directory.is_empty() { name } else { format!("{}/{name}", directory.trim_end_matches('/')) };
     let word = Word::literal(&path, args.command.span);
-    match (args.has("-u"), args.has("-d")) {
-        (true, _) => {}
-        (false, true) => make_directory(cx, &word),
-        (false, false) => cx.write(&word, Writing::Create, Data::Opaque),
+    if !args.has("-u") {
+        cx.write(&word, Writing::Create, Data::Opaque);
     }
     Stream::Text(path + "\n")
 }
 
 pub(super) fn is_link(cx: &Context<'_>, word: &Word) -> bool {
     cx.target(word, false) != cx.target(word, true)
-}
-
-fn make_directory(cx: &mut Context<'_>, path: &Word) {
-    cx.write(path, Writing::Create, Data::Opaque);
 }
 
 fn change_attributes(cx: &mut Context<'_>, args: &Args<'_>, files: &[Word]) -> Stream {

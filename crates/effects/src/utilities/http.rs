@@ -30,7 +30,10 @@ pub(crate) fn curl(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     let mut urls: Vec<&Word> = args.operands.iter().chain(args.values("--url")).collect();
     urls.sort_by_key(|url| url.span.start);
     let sources: Vec<String> = urls.iter().map(|url| request(cx, url, is_plain)).collect();
-    if let Some(format) = args.value("-w").filter(|format| format.known().is_none_or(|text| text.starts_with('@') || text.contains("%output"))) {
+    if let Some(format) = args
+        .value("-w")
+        .filter(|format| format.known().is_none_or(|text| text.starts_with('@') || text.contains("%output")))
+    {
         cx.unknown(format!("the format `{}` of `curl`", format.shown()), format.span);
     }
     args.values("--output-dir").for_each(|directory| change_directory(cx, directory));
@@ -78,7 +81,11 @@ pub(crate) fn httpie(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     let is_method = |word: &Word| word.known().is_some_and(|text| text.bytes().all(|byte| byte.is_ascii_alphabetic()));
     let method = if items.len() > 1 && items.first().is_some_and(is_method) { items.split_off_first() } else { None };
     let Some(url) = items.split_off_first() else { return Stream::Opaque };
-    let is_query = |item: &Word| item.known().and_then(|text| text.split_once('=')).is_some_and(|(name, value)| !name.contains([':', '@']) && value.starts_with('=') && !value.starts_with("=@"));
+    let is_query = |item: &Word| {
+        item.known().and_then(|text| text.split_once('=')).is_some_and(|(name, value)| {
+            !name.contains([':', '@']) && value.starts_with('=') && !value.starts_with("=@")
+        })
+    };
     let is_plain = method.is_none_or(is_reading_method)
         && !args.has("-a --raw")
         && (*args.command.stdin == Stream::Terminal || args.has("-I"))
@@ -91,7 +98,9 @@ pub(crate) fn httpie(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
         }
     }
     let url = match url.known().and_then(|text| text.strip_prefix(':')) {
-        Some(rest) => Word::literal(format!("localhost{}{rest}", if rest.starts_with('/') { "" } else { ":" }), url.span),
+        Some(rest) => {
+            Word::literal(format!("localhost{}{rest}", if rest.starts_with('/') { "" } else { ":" }), url.span)
+        }
         None => url.clone(),
     };
     let source = request(cx, &url, is_plain);
@@ -113,7 +122,9 @@ pub(crate) fn data(cx: &mut Context<'_>, word: &Word) {
 pub(crate) fn form_field(cx: &mut Context<'_>, word: &Word) {
     let value = tail(word, head(word).find('=').map_or(0, |at| at + 1));
     let file = strip_prefix(&value, "@").or_else(|| strip_prefix(&value, "<"));
-    let name = |file: Word| file.known().and_then(|text| text.split(';').next()).map_or(file.clone(), |path| Word::literal(path, file.span));
+    let name = |file: Word| {
+        file.known().and_then(|text| text.split(';').next()).map_or(file.clone(), |path| Word::literal(path, file.span))
+    };
     read_files(cx, &file.map(name));
 }
 
@@ -154,7 +165,11 @@ fn request(cx: &mut Context<'_>, word: &Word, is_plain: bool) -> String {
             let transfer = if only_fetches { Transfer::Get } else { Transfer::Send };
             cx.emit(EffectKind::Network(transfer), Target::Url(text.clone()), word.span);
         }
-        None => cx.emit(EffectKind::Network(Transfer::Send), Target::Unresolved(format!("the URL `{}`", word.shown())), word.span),
+        None => cx.emit(
+            EffectKind::Network(Transfer::Send),
+            Target::Unresolved(format!("the URL `{}`", word.shown())),
+            word.span,
+        ),
     }
     text
 }

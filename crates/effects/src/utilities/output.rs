@@ -69,7 +69,10 @@ fn is_token_format(format: &str) -> bool {
         field.starts_with(|letter| "CFGHIMNRSTUVWYZabdhjmsuwyz".contains(letter)) && is_plain(field)
     };
     let mut parts = format.split('%');
-    format.contains('%') && !format.starts_with(['-', '.']) && parts.next().is_some_and(is_plain) && parts.all(is_number)
+    format.contains('%')
+        && !format.starts_with(['-', '.'])
+        && parts.next().is_some_and(is_plain)
+        && parts.all(is_number)
 }
 
 pub(crate) fn basename(_cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
@@ -97,11 +100,14 @@ pub(crate) fn realpath(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     if !resolves || cx.is_remote() || !args.flags.iter().all(|flag| flag.is("-f -q")) {
         return Stream::Opaque;
     }
-    each_line(&args.operands, |path| cx.place(path, true)?.real.to_str().filter(|_| !path.is_empty()).map(str::to_owned))
+    each_line(&args.operands, |path| {
+        cx.place(path, true)?.real.to_str().filter(|_| !path.is_empty()).map(str::to_owned)
+    })
 }
 
 pub(crate) fn seq(_cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
-    let is_natural = |word: &Word| matches!(&word.value, Value::Known(text) | Value::Shaped(text) if !text.contains('-'));
+    let is_natural =
+        |word: &Word| matches!(&word.value, Value::Known(text) | Value::Shaped(text) if !text.contains('-'));
     let is_plain = args.flags.iter().all(|flag| flag.is("-w")) && args.operands.iter().all(is_natural);
     if is_plain { Stream::Tokens } else { Stream::Opaque }
 }

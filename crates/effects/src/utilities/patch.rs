@@ -3,9 +3,9 @@
 use automode_core::{Data, Removal, Span, Writing};
 
 use super::{entry_at, script_text};
-use crate::overlay::Entry;
 use crate::command::{Stream, Word};
 use crate::context::Context;
+use crate::overlay::Entry;
 use crate::programs::Args;
 
 /// One file of a diff.
@@ -49,7 +49,8 @@ pub(crate) fn apply(cx: &mut Context<'_>, diff: &str, strip: Option<usize>, span
 fn apply_in_direction(cx: &mut Context<'_>, diff: &str, strip: Option<usize>, is_reversed: bool, span: Span) {
     let Some(changes) = changes(diff) else { return cx.unknown("a patch that is not a plain unified diff", span) };
     let path = |name: &str| {
-        let kept = strip.map_or_else(|| name.rsplit('/').next(), |count| name.splitn(count.saturating_add(1), '/').last());
+        let kept =
+            strip.map_or_else(|| name.rsplit('/').next(), |count| name.splitn(count.saturating_add(1), '/').last());
         (name != "/dev/null").then(|| Word::literal(kept.unwrap_or(name), span))
     };
     for Change { old, new, added } in changes {
@@ -77,7 +78,8 @@ fn changes(diff: &str) -> Option<Vec<Change<'_>>> {
     let mut awaits_names = false;
     while let Some(line) = lines.next() {
         if let Some(next) = lines.next_if(|next| line.starts_with("--- ") && next.starts_with("+++ ")) {
-            let [old, new] = [line, next].map(|line| line.get(4..)?.split('\t').next().filter(|name| !name.contains('"')));
+            let [old, new] =
+                [line, next].map(|line| line.get(4..)?.split('\t').next().filter(|name| !name.contains('"')));
             changes.push(Change { old: old?.trim(), new: new?.trim(), added: String::new() });
             awaits_names = false;
         } else if UNREAD.iter().any(|start| line.starts_with(start)) || awaits_names && line.starts_with("diff ") {

@@ -5,7 +5,7 @@ use automode_core::{EffectKind, Purpose, Writing};
 use super::scanner::Scanner;
 use super::sed::edit_in_place;
 use super::{inline_text, read_files, report};
-use crate::command::Stream;
+use crate::command::{Stream, Word};
 use crate::context::Context;
 use crate::programs::{Args, head};
 
@@ -41,6 +41,13 @@ pub(crate) fn perl(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     Stream::Opaque
 }
 
+/// The role of the pattern that `-F` splits lines at, which Perl pastes into its code.
+pub(crate) fn separator(cx: &mut Context<'_>, word: &Word) {
+    if word.known().is_none_or(|pattern| pattern.len() > 5 || pattern.contains('`')) {
+        cx.unknown(format!("the Perl pattern `{}`", word.shown()), word.span);
+    }
+}
+
 /// Collects the replacements. `None` at the first thing that is not plain.
 fn scan<'a>(text: &mut Scanner<'a>, inserts: &mut Vec<&'a str>) -> Option<()> {
     // After a value, a slash divides, and what seems a pattern is code.
@@ -62,7 +69,9 @@ fn scan<'a>(text: &mut Scanner<'a>, inserts: &mut Vec<&'a str>) -> Option<()> {
                 None => return Some(()),
                 Some('/') if !follows_value => quoted(text, '/').and_then(|_| modifiers(text))?,
                 Some(quote @ ('"' | '\'')) => quoted(text, quote).is_some().then_some(true)?,
-                Some('$') => (text.eat(".") || text.eat("&") || is_plain_variable(text.identifier())).then_some(true)?,
+                Some('$') => {
+                    (text.eat(".") || text.eat("&") || is_plain_variable(text.identifier())).then_some(true)?
+                }
                 Some('&') => text.eat("&").then_some(false)?,
                 Some(')' | '}' | ']') => true,
                 Some(';' | ',' | '(' | '{' | '[' | '=' | '~' | '!' | '.' | '|' | '>') => false,
@@ -100,8 +109,9 @@ fn quoted<'a>(text: &mut Scanner<'a>, opening: char) -> Option<&'a str> {
             '$' if inner.eat("F[") => inner.identifier().parse::<u8>().is_err() || !inner.eat("]"),
             '$' | '@' => {
                 // A subscript is an expression, even after a variable whose name is a mark or has a package.
-                let name = inner.take_while(|letter| letter.is_ascii_alphanumeric() || "_:'$#+-^>".contains(letter));
-                name.contains("ENV") || inner.rest.starts_with(['{', '[']) || inner.rest.starts_with("@{")
+                let name = inner.take_while(|letter| !letter.is_whitespace() && !"{[\\$".contains(letter));
+                let after = if name.is_empty() { inner.rest.trim_start() } else { inner.rest };
+                name.contains("ENV") || after.starts_with(['{', '[']) || next == '@' && after.starts_with('$')
             }
             _ => false,
         };

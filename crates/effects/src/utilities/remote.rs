@@ -55,7 +55,11 @@ pub(crate) fn rsync(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
         return Stream::Opaque;
     }
     // A directory always goes into the destination, which is made if it is missing.
-    let into = args.has("-R") || args.operands.first().is_some_and(|first| head(first).ends_with('/') || entry_at(cx, first) == Entry::Directory);
+    let into = args.has("-R")
+        || args
+            .operands
+            .first()
+            .is_some_and(|first| head(first).ends_with('/') || entry_at(cx, first) == Entry::Directory);
     transfer(cx, args, Naming { into, exact: false, slash_means_contents: true, keeps_parents: args.has("-R") });
     Stream::Opaque
 }
@@ -77,10 +81,21 @@ fn transfer(cx: &mut Context<'_>, args: &Args<'_>, naming: Naming) {
     if host_of(destination).is_some() {
         report(cx, EffectKind::Write(Writing::Replace, Data::Opaque), destination.shown(), destination.span);
         if args.has("--delete") {
-            report(cx, EffectKind::Delete(Removal::Whole), format!("other files in {}", destination.shown()), destination.span);
+            report(
+                cx,
+                EffectKind::Delete(Removal::Whole),
+                format!("other files in {}", destination.shown()),
+                destination.span,
+            );
         }
     } else {
-        let paths: Vec<Word> = sources.iter().map(|source| host_of(source).map_or_else(|| source.clone(), |_| tail(source, head(source).find(':').unwrap_or_default() + 1))).collect();
+        let paths: Vec<Word> = sources
+            .iter()
+            .map(|source| {
+                host_of(source)
+                    .map_or_else(|| source.clone(), |_| tail(source, head(source).find(':').unwrap_or_default() + 1))
+            })
+            .collect();
         let origin = sources.iter().find(|source| host_of(source).is_some()).map(Word::shown);
         for (source, path) in destinations(cx, &paths, destination, naming) {
             let data = match &origin {
@@ -105,8 +120,9 @@ fn transfer(cx: &mut Context<'_>, args: &Args<'_>, naming: Naming) {
     }
 }
 
-/// The role of a host that is looked up. A name that is made up on the line can carry data to its name server.
+/// The role of a host that is looked up. A long name, or one made up on the line, can carry data to its name server.
 pub(crate) fn looked_up(cx: &mut Context<'_>, word: &Word) {
-    let kind = if word.known().is_some() { EffectKind::Read(Reading::Content) } else { EffectKind::Network(Transfer::Send) };
+    let is_plain = word.known().is_some_and(|name| name.len() <= 48 && name.split('.').all(|label| label.len() <= 20));
+    let kind = if is_plain { EffectKind::Read(Reading::Content) } else { EffectKind::Network(Transfer::Send) };
     report(cx, kind, format!("the host {}", word.shown()), word.span);
 }

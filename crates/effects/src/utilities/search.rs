@@ -19,7 +19,7 @@ const FD_FLAGS: &str = "-H|--hidden -I|--no-ignore --no-ignore-vcs --no-ignore-p
 
 pub(crate) fn grep(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     let directories = args.values("-d").any(|action| !matches!(action.known(), Some("read" | "skip")));
-    let is_recursive = args.has("-r") || directories || args.command.name == "rgrep";
+    let is_recursive = args.has("-r -R") || directories || args.command.name == "rgrep";
     let search = Search { include: texts(args.values("--include")), ..Search::default() };
     run(cx, args, is_recursive.then_some(search), is_recursive, "-l -L")
 }

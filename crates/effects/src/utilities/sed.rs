@@ -4,10 +4,10 @@ use automode_core::{Data, Reading, Writing};
 
 use super::copying::data_from;
 use super::scanner::Scanner;
-use crate::overlay::Entry;
 use super::{entry_at, inline_text, read_files, script_text, with_suffix, word_of};
 use crate::command::{Stream, Word};
 use crate::context::Context;
+use crate::overlay::Entry;
 use crate::programs::{Args, run_shell, some_lines};
 
 /// What a script does beyond transforming its input.
@@ -27,7 +27,8 @@ pub(crate) fn sed(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     let mut files = &args.operands[..];
     let mut suffix = args.value("-i");
     // BSD sed takes the suffix as a word of its own. No script is empty or starts with a dot.
-    let is_suffix = |word: &Word| word.known().is_some_and(|text| text.is_empty() || text.starts_with('.') && !text.contains('/'));
+    let is_suffix =
+        |word: &Word| word.known().is_some_and(|text| text.is_empty() || text.starts_with('.') && !text.contains('/'));
     if args.has("-i") && suffix.is_none() && files.len() > 1 && files.first().is_some_and(is_suffix) {
         suffix = files.split_off_first();
         if args.has("-e -f") {
@@ -70,11 +71,21 @@ pub(crate) fn sed(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
         let writing = if args.has("-n") { Writing::Replace } else { Writing::Edit };
         edit_in_place(cx, files, suffix, writing, &script.inserts);
     }
-    if files.is_empty() && !script.changes_lines && !args.has("-z") { some_lines(args.command.stdin) } else { Stream::Opaque }
+    if files.is_empty() && !script.changes_lines && !args.has("-z") {
+        some_lines(args.command.stdin)
+    } else {
+        Stream::Opaque
+    }
 }
 
 /// Reports that files are rewritten with `inserts` in them, after a copy is kept under `suffix`.
-pub(super) fn edit_in_place(cx: &mut Context<'_>, files: &[Word], suffix: Option<&Word>, writing: Writing, inserts: &[&str]) {
+pub(super) fn edit_in_place(
+    cx: &mut Context<'_>,
+    files: &[Word],
+    suffix: Option<&Word>,
+    writing: Writing,
+    inserts: &[&str],
+) {
     let edits: Vec<_> = inserts.iter().map(|new| (String::new(), new.replace("\\n", "\n"), true)).collect();
     for file in files.iter().filter(|file| file.known() != Some("")) {
         match suffix.map(|suffix| (suffix, suffix.known())) {
@@ -112,7 +123,9 @@ impl<'a> Script<'a> {
                     text.take_while(|next| !next.is_whitespace() && next != ';');
                 }
                 '#' => drop(text.line()),
-                'a' | 'i' | 'c' => self.inserts.push(text.until('\n').unwrap_or_default().trim_start_matches(['\\', '\n', ' '])),
+                'a' | 'i' | 'c' => {
+                    self.inserts.push(text.until('\n').unwrap_or_default().trim_start_matches(['\\', '\n', ' ']))
+                }
                 'r' | 'R' => self.reads.push(text.line().trim_start()),
                 'w' | 'W' => self.writes.push(text.line().trim_start()),
                 'e' => self.runs.push(text.line().trim()),

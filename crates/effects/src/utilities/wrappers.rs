@@ -16,6 +16,15 @@ pub(crate) fn env(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     let mut words = &args.operands[..];
     let has_dash = words.first().and_then(Word::known) == Some("-") && words.split_off_first().is_some();
     let is_emptied = has_dash || args.has("-i");
+    let mut removed: Vec<String> = args.values("-u").map(Word::shown).collect();
+    if is_emptied {
+        removed.extend(cx.scope.exported().map(|(name, _)| name).chain(["HOME"]).map(str::to_owned));
+    }
+    for name in removed {
+        if cx.variable(&name).is_some() {
+            cx.scope.set(&name, Value::ANY);
+        }
+    }
     if let Some(split) = args.value("-S") {
         return run_joined(cx, "env", &[std::slice::from_ref(split), words].concat(), args.command.stdin);
     }
@@ -56,7 +65,11 @@ pub(crate) fn parallel(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
         _ => vec![Word { value: Value::ANY, span }],
     };
     let is_placeholder = |word: &Word| word.known() == Some("{}");
-    let is_bare = |word: &Word| word.known().is_some_and(|text| !text.is_empty() && text.chars().all(|letter| letter.is_alphanumeric() || "-_./=:,+".contains(letter)));
+    let is_bare = |word: &Word| {
+        word.known().is_some_and(|text| {
+            !text.is_empty() && text.chars().all(|letter| letter.is_alphanumeric() || "-_./=:,+".contains(letter))
+        })
+    };
     if !template.iter().all(|word| is_bare(word) || is_placeholder(word)) {
         cx.unknown("the commands that `parallel` makes", span);
         return run_joined(cx, "parallel", template, &Stream::Terminal);
@@ -66,7 +79,8 @@ pub(crate) fn parallel(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
             run_shell(cx, "parallel", input, &Stream::Terminal);
             continue;
         }
-        let mut words: Vec<Word> = template.iter().map(|word| if is_placeholder(word) { input } else { word }.clone()).collect();
+        let mut words: Vec<Word> =
+            template.iter().map(|word| if is_placeholder(word) { input } else { word }.clone()).collect();
         words.extend((!template.iter().any(is_placeholder)).then(|| input.clone()));
         cx.in_child(|cx| run_command(cx, &words, &Stream::Terminal));
     }

@@ -10,14 +10,14 @@ use crate::outcome::Project;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Entry {
-    examples: String,
+pub(crate) struct Entry {
+    pub(crate) examples: String,
     files: BTreeMap<String, String>,
 }
 
 /// Each entry with its family and its heading.
 #[cfg(test)]
-fn entries() -> Vec<(String, String, Entry)> {
+pub(crate) fn entries() -> Vec<(String, String, Entry)> {
     let mut all = Vec::new();
     for path in glob::glob("programs/*.toml").unwrap().map(Result::unwrap) {
         let family = path.file_stem().unwrap().to_string_lossy();
@@ -46,7 +46,8 @@ fn every_entry_has_an_example_and_a_near_miss_that_hold() {
             continue;
         }
         let examples: Vec<_> = entry.examples.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
-        let own = examples.iter().filter(|line| paths(&heading).any(|(name, _)| line.contains(name.trim_end_matches('*'))));
+        let own =
+            examples.iter().filter(|line| paths(&heading).any(|(name, _)| line.contains(name.trim_end_matches('*'))));
         if own.filter_map(|line| Some(line.rsplit_once(" => ")?.1)).collect::<BTreeSet<_>>().len() < 2 {
             faults.push(format!("{family}: `{heading}` needs an example, and a near miss with another outcome"));
         }

@@ -3,7 +3,8 @@
 use std::fs;
 
 use automode_core::{
-    Action, Catastrophe, Data, Effect, EffectKind, Git, Publication, Purpose, Reading, Removal, Target, Transfer, Writing,
+    Action, Catastrophe, Data, Effect, EffectKind, Git, Publication, Purpose, Reading, Removal, Target, Transfer,
+    Writing,
 };
 use automode_effects::{Analyser, Workspace};
 use glob::Pattern;
@@ -35,6 +36,14 @@ impl Project {
 
     pub(crate) fn effects(&self, analyser: &Analyser, command: &str) -> Vec<Effect> {
         analyser.analyse(&Action::bash(command), &self.workspace).effects
+    }
+
+    /// Fails unless each line of `examples` holds.
+    #[track_caller]
+    pub(crate) fn check(&self, analyser: &Analyser, examples: &str) {
+        let lines = examples.lines().map(str::trim).filter(|line| !line.is_empty());
+        let faults: Vec<_> = lines.filter_map(|example| self.fault(analyser, example)).collect();
+        assert!(faults.is_empty(), "{}", faults.join("\n"));
     }
 
     /// What is wrong with `COMMAND => EFFECT; EFFECT`, if anything.
