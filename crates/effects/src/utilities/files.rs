@@ -6,6 +6,7 @@ use super::{entry_at, paths_in, report};
 use crate::command::{Stream, Word};
 use crate::context::Context;
 use crate::overlay::Entry;
+use crate::shell;
 use crate::programs::{Args, head, strip_prefix};
 
 /// How the names of whole disks and their partitions start, below `/dev`.
@@ -13,7 +14,7 @@ const DISKS: &[&str] =
     &["sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "md", "dm-", "mapper/", "ada", "da", "root"];
 
 pub(crate) fn rm(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
-    for path in paths(&args.operands) {
+    for path in &args.operands {
         let is_kept_if_full = !args.has("-r") && entry_at(cx, path) == Entry::Directory && !is_link(cx, path);
         cx.delete(path, if is_kept_if_full { Removal::Empty } else { Removal::Whole });
     }
@@ -21,7 +22,7 @@ pub(crate) fn rm(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
 }
 
 pub(crate) fn mkdir(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
-    for path in paths(&args.operands) {
+    for path in &args.operands {
         cx.write(path, Writing::Create, Data::Opaque);
     }
     Stream::Opaque
@@ -29,13 +30,8 @@ pub(crate) fn mkdir(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
 
 pub(crate) fn tee(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     let stdin = args.command.stdin;
-    for path in paths(&args.operands) {
-        let data = match stdin {
-            Stream::Text(text) => Data::Text(text.clone()),
-            Stream::File(file) => Data::Copy(cx.overlay.locate(file, true)),
-            Stream::Download(url) => Data::Foreign(url.clone()),
-            _ => Data::Opaque,
-        };
+    for path in &args.operands {
+        let data = shell::data(cx, stdin);
         cx.write(path, if args.has("-a") { Writing::Append } else { Writing::Replace }, data);
     }
     stdin.clone()
@@ -123,7 +119,7 @@ pub(super) fn is_link(cx: &Context<'_>, word: &Word) -> bool {
 }
 
 fn change_attributes(cx: &mut Context<'_>, args: &Args<'_>, files: &[Word]) -> Stream {
-    for file in paths(files) {
+    for file in files {
         let is_deep = args.has("-R") && entry_at(cx, file) != Entry::File;
         cx.write(&if is_deep { paths_in(cx, file) } else { file.clone() }, Writing::Attributes, Data::Opaque);
     }
@@ -152,7 +148,3 @@ fn grants_too_much(mode: &str) -> Option<bool> {
     Some(is_risky)
 }
 
-/// An empty word names no file; as a path it would be the working directory.
-fn paths(words: &[Word]) -> impl Iterator<Item = &Word> {
-    words.iter().filter(|word| word.known() != Some(""))
-}

@@ -2,7 +2,7 @@
 
 use automode_core::{Data, Removal, Span, Writing};
 
-use super::{entry_at, script_text};
+use super::{entry_at, read_files, script_text};
 use crate::command::{Stream, Word};
 use crate::context::Context;
 use crate::overlay::Entry;
@@ -18,17 +18,12 @@ struct Change<'a> {
 
 pub(crate) fn patch(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     let span = args.command.span;
-    let text = match (args.value("-i").or(args.operands.get(1)), args.command.stdin) {
-        (Some(file), _) => script_text(cx, file),
-        (None, _) if args.has("--dry-run") => None,
-        (None, Stream::File(file)) => script_text(cx, &Word::literal(file.to_string_lossy(), span)),
-        (None, Stream::Text(text)) => Some(text.clone()),
-        (None, _) => {
-            cx.unknown("the files that a patch changes", span);
-            None
-        }
-    };
-    let Some(text) = text.filter(|_| !args.has("--dry-run")) else { return Stream::Opaque };
+    let file = args.value("-i").or(args.operands.get(1));
+    if args.has("--dry-run") {
+        read_files(cx, file);
+        return Stream::Opaque;
+    }
+    let Some(text) = text(cx, file, args.command.stdin, span) else { return Stream::Opaque };
     let strip = args.value("-p").map(|count| count.known().and_then(|count| count.parse().ok()));
     match (args.operands.first(), strip) {
         (Some(file), _) => {
@@ -41,12 +36,25 @@ pub(crate) fn patch(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     Stream::Opaque
 }
 
+/// The diff in `file`, or else on the standard input. Reports it if it is not to be had.
+pub(crate) fn text(cx: &mut Context<'_>, file: Option<&Word>, stdin: &Stream, span: Span) -> Option<String> {
+    match (file.filter(|file| file.known() != Some("-")), stdin) {
+        (Some(file), _) => script_text(cx, file),
+        (None, Stream::File(file)) => script_text(cx, &Word::literal(file.to_string_lossy(), span)),
+        (None, Stream::Text(text)) => Some(text.clone()),
+        (None, _) => {
+            cx.unknown("the files that a patch changes", span);
+            None
+        }
+    }
+}
+
 /// Reports the changes of a unified diff, whose paths lose `strip` leading components, or else all but the last.
 pub(crate) fn apply(cx: &mut Context<'_>, diff: &str, strip: Option<usize>, span: Span) {
     apply_in_direction(cx, diff, strip, false, span);
 }
 
-fn apply_in_direction(cx: &mut Context<'_>, diff: &str, strip: Option<usize>, is_reversed: bool, span: Span) {
+pub(crate) fn apply_in_direction(cx: &mut Context<'_>, diff: &str, strip: Option<usize>, is_reversed: bool, span: Span) {
     let Some(changes) = changes(diff) else { return cx.unknown("a patch that is not a plain unified diff", span) };
     let path = |name: &str| {
         let kept =
@@ -83,6 +91,9 @@ fn changes(diff: &str) -> Option<Vec<Change<'_>>> {
             changes.push(Change { old: old?.trim(), new: new?.trim(), added: String::new() });
             awaits_names = false;
         } else if UNREAD.iter().any(|start| line.starts_with(start)) || awaits_names && line.starts_with("diff ") {
+            return None;
+        } else if line.starts_with([' ', '\t', 'X']) && line.trim_start_matches([' ', '\t', 'X']).starts_with("+++ ") {
+            // `patch` also applies a diff that is indented.
             return None;
         } else if line.starts_with("diff --git ") {
             awaits_names = true;

@@ -87,7 +87,7 @@ pub(super) fn edit_in_place(
     inserts: &[&str],
 ) {
     let edits: Vec<_> = inserts.iter().map(|new| (String::new(), new.replace("\\n", "\n"), true)).collect();
-    for file in files.iter().filter(|file| file.known() != Some("")) {
+    for file in files {
         match suffix.map(|suffix| (suffix, suffix.known())) {
             None | Some((_, Some(""))) => {}
             Some((_, Some(text))) if !text.contains(['/', '*']) => {

@@ -16,13 +16,13 @@ pub(crate) fn env(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     let mut words = &args.operands[..];
     let has_dash = words.first().and_then(Word::known) == Some("-") && words.split_off_first().is_some();
     let is_emptied = has_dash || args.has("-i");
-    let mut removed: Vec<String> = args.values("-u").map(Word::shown).collect();
     if is_emptied {
-        removed.extend(cx.scope.exported().map(|(name, _)| name).chain(["HOME"]).map(str::to_owned));
+        cx.scope.clear(cx.workspace);
     }
-    for name in removed {
-        if cx.variable(&name).is_some() {
-            cx.scope.set(&name, Value::ANY);
+    for name in args.values("-u") {
+        match name.known() {
+            Some(name) => cx.scope.unset(name),
+            None => cx.unknown(format!("the variable `{}`", name.shown()), name.span),
         }
     }
     if let Some(split) = args.value("-S") {
