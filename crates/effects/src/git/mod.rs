@@ -12,7 +12,7 @@ pub(crate) mod settings;
 
 use std::path::PathBuf;
 
-use automode_core::{EffectKind, Git, Span, Target};
+use automode_core::{Effect, EffectKind, Git, Place, Span, Target};
 
 use crate::command::Word;
 use crate::context::Context;
@@ -26,6 +26,11 @@ pub(crate) fn bookkeeping(cx: &mut Context<'_>, word: &Word) {
 
 pub(crate) fn checkout(cx: &mut Context<'_>, word: &Word) {
     in_work_tree(cx, Git::Checkout, word.span);
+}
+
+/// Moves the changes of a stash into some files of the work tree.
+pub(crate) fn unstash(cx: &mut Context<'_>, word: &Word) {
+    cx.emit(EffectKind::Git(Git::Checkout), pathspec::some_files_of(work_tree(cx)), word.span);
 }
 
 pub(crate) fn commit(cx: &mut Context<'_>, word: &Word) {
@@ -83,12 +88,28 @@ fn may_have_switched(cx: &mut Context<'_>) -> bool {
 }
 
 fn work_tree(cx: &Context<'_>) -> Target {
-    let place = root(cx).map(|root| automode_core::Place { given: root.clone(), real: root });
+    let place = root(cx).map(|root| Place { given: root.clone(), real: root });
     place.map_or_else(|| Target::Unresolved("a git repository whose place is not known".to_owned()), Target::Path)
 }
 
 fn in_work_tree(cx: &mut Context<'_>, git: Git, span: Span) {
-    cx.emit(EffectKind::Git(git), work_tree(cx), span);
+    emit(cx, EffectKind::Git(git), work_tree(cx), span);
+}
+
+/// Reports an effect. What it would throw away cannot be read from the disk once the call has turned commits or a
+/// stash into uncommitted changes.
+fn emit(cx: &mut Context<'_>, kind: EffectKind, target: Target, span: Span) {
+    let uncommits = |effect: &Effect| {
+        matches!(
+            (&effect.kind, &effect.target),
+            (EffectKind::Git(Git::Rewrite), _) | (EffectKind::Git(Git::Checkout), Target::Within(_))
+        )
+    };
+    if matches!(kind, EffectKind::Git(Git::Discard | Git::Clean { .. })) && cx.effects().iter().any(uncommits) {
+        cx.emit(kind, Target::Unresolved("the changes that an earlier command leaves uncommitted".to_owned()), span);
+    } else {
+        cx.emit(kind, target, span);
+    }
 }
 
 /// Reports a change that the state of the repository cannot vouch for, because `what` is not known.

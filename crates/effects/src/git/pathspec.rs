@@ -40,7 +40,7 @@ pub(super) fn emit(cx: &mut Context<'_>, kind: &EffectKind, args: &Args<'_>, pat
         targets.push((target, span));
     }
     for (target, span) in targets {
-        cx.emit(kind.clone(), target, span);
+        super::emit(cx, kind.clone(), target, span);
     }
 }
 
@@ -123,7 +123,7 @@ fn split_magic(text: &str) -> (Vec<&str>, &str) {
     (signs.matches(['/', '!', '^']).collect(), pattern.strip_prefix(':').unwrap_or(pattern))
 }
 
-fn some_files_of(target: Target) -> Target {
+pub(super) fn some_files_of(target: Target) -> Target {
     match target {
         Target::Path(place) => Target::Within(place),
         other => other,

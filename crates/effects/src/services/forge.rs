@@ -5,6 +5,7 @@ use automode_core::{EffectKind, Publication};
 use super::{DESTROY, PUBLISH, QUERY, SEND, hosts, identifiers, is_listed, report, text_of, value_or_file};
 use crate::command::{Stream, Value, Word};
 use crate::context::Context;
+use crate::disk::Zone;
 use crate::git;
 use crate::programs::{Args, head, tail};
 
@@ -132,7 +133,8 @@ pub(crate) fn create_pull_request(cx: &mut Context<'_>, args: &Args<'_>) -> Stre
         .is_none_or(|branch| branch.known().is_some_and(|branch| git::current_branch(cx).as_deref() == Some(branch)));
     let is_own_repository = cx.variable("GH_REPO").is_none()
         && args.value("--repo").is_none_or(|name| name.known().is_some_and(|name| is_origin(cx, name)));
-    if is_own_branch && is_own_repository {
+    let is_in_project = cx.place(".", true).is_some_and(|cwd| cx.workspace.zone(&cwd.real) == Zone::Project);
+    if is_own_branch && is_own_repository && is_in_project {
         let target = cx.target(&Word::literal(".", span), true);
         cx.emit(EffectKind::Publish(Publication::PullRequest), target, span);
     } else {
