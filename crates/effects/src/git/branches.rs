@@ -15,7 +15,8 @@ pub(crate) fn branch(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     if args.has("--delete -D") {
         change(cx, args, if is_forced { &args.operands } else { &[] });
     } else if args.has("--move --copy -M -C") {
-        let keeps_name = matches!(&args.operands[..], [name] if current_branch(cx).is_some_and(|own| own == name.shown()));
+        let keeps_name =
+            matches!(&args.operands[..], [name] if current_branch(cx).is_some_and(|own| own == name.shown()));
         let new_name = args.operands.last().filter(|_| is_forced && !keeps_name);
         change(cx, args, new_name.map_or(&[], std::slice::from_ref));
     } else if args.has("--set-upstream-to --unset-upstream") {

@@ -1,12 +1,13 @@
 //! Commands that change the index and the files of the work tree.
 
-use automode_core::{Data, EffectKind, Git, Removal, Writing};
+use automode_core::{Data, EffectKind, Git, Reading, Removal, Writing};
 
 use super::pathspec::{self, Fallback};
 use super::{LATER_BRANCH, in_work_tree, is_head, may_have_switched, unresolved};
 use crate::command::{Command, Stream, Word};
 use crate::context::Context;
 use crate::programs::{self, Args};
+use crate::utilities::patch;
 
 const DISCARD: EffectKind = EffectKind::Git(Git::Discard);
 const BOOKKEEPING: EffectKind = EffectKind::Git(Git::Bookkeeping);
@@ -124,6 +125,38 @@ pub(crate) fn mv(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     }
     let words = [&[Word::literal("--", args.command.span)], &args.operands[..]].concat();
     programs::run(cx, Command { name: "mv", args: &words, ..args.command })
+}
+
+/// `git apply` and `git am`.
+pub(crate) fn apply(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
+    let span = args.command.span;
+    let only_looks = args.has("--check --stat --numstat --summary") && !args.has("--apply");
+    if only_looks || args.has("--cached") {
+        args.operands.iter().for_each(|file| cx.read(file, Reading::Names));
+        if !only_looks {
+            in_work_tree(cx, Git::Bookkeeping, span);
+        }
+        return Stream::Opaque;
+    }
+    if args.has("--continue --abort --skip --quit --show-current-patch") {
+        return Stream::Opaque;
+    }
+    let files = args.operands.iter().map(Some).chain(args.operands.is_empty().then_some(None));
+    let patches: Vec<_> = files.filter_map(|file| patch::text(cx, file, args.command.stdin, span)).collect();
+    let Ok(strip) = args.value("-p").map_or(Ok(1), |count| count.shown().parse()) else {
+        cx.unknown("the files that a patch changes", span);
+        return Stream::Opaque;
+    };
+    for text in patches {
+        cx.in_child(|cx| {
+            // The paths in a diff that git wrote start at the root of the work tree.
+            if text.contains("diff --git ") {
+                cx.scope.set_cwd(super::root(cx));
+            }
+            patch::apply_in_direction(cx, &text, Some(strip), args.has("--reverse"), span);
+        });
+    }
+    Stream::Opaque
 }
 
 /// Without `--force`, git keeps a work tree that has changes or untracked files, but not one that has ignored ones.

@@ -14,18 +14,6 @@ const PUBLIC_HOSTS: &str = "github.com api.github.com gitlab.com";
 /// Fields whose values the forge itself assigns.
 const TOKEN_FIELDS: &str = "id iid number databaseId sha oid headRefOid baseRefOid headSha head_sha total_count";
 
-/// `--jq` can print the environment, and with it the token.
-pub(crate) fn filter(cx: &mut Context<'_>, word: &Word) {
-    let text = word.shown();
-    let code = text.split('"').step_by(2).chain(text.split("\\(").skip(1));
-    let mut names = code.flat_map(|code| code.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '.' | '$')));
-    if names.any(|name| matches!(name.split('.').next(), Some("env" | "$ENV"))) {
-        report(cx, EffectKind::Secret, "the environment", word.span);
-    } else if matches!(word.value, Value::Opaque { .. }) {
-        cx.unknown(format!("the filter `{text}`"), word.span);
-    }
-}
-
 /// `--hostname`, which chooses where a request goes.
 pub(crate) fn host(cx: &mut Context<'_>, word: &Word) {
     let address = word.shown();
