@@ -9,6 +9,7 @@ use crate::spelling;
 #[derive(Clone, Default, Eq, Ord, PartialEq, PartialOrd)]
 struct Term {
     cues: u128,
+    set_bits: u128,
     sets: BTreeSet<usize>,
     patterns: BTreeSet<usize>,
     continues: bool,
@@ -40,13 +41,14 @@ pub(crate) fn tables(grammar: &Grammar) -> Result<String, String> {
 }
 
 impl Lexicon<'_> {
-    fn update(&mut self, step: &Step, change: impl Fn(&mut Term)) -> Result<(), String> {
+    fn update(&mut self, step: &Step, set_bit: u128, change: impl Fn(&mut Term)) -> Result<(), String> {
         for phrase in self.grammar.phrases(&step.choices)? {
             let keys = spelling::keys(&phrase, &self.alphabets);
             let (whole, starts) = keys.split_last().ok_or_else(|| format!("`{}` has an empty word", step.choices))?;
             for start in starts {
                 self.terms.entry(*start).or_default().continues = true;
             }
+            self.terms.entry(keys[0]).or_default().set_bits |= set_bit;
             change(self.terms.entry(*whole).or_default());
         }
         Ok(())
@@ -56,14 +58,16 @@ impl Lexicon<'_> {
         let (mut patterns, mut steps, mut sets) = (Vec::new(), Vec::new(), BTreeMap::new());
         for pattern in &self.grammar.patterns {
             if let [word @ Step { before: 0, after: 0, .. }] = pattern.steps.as_slice() {
-                self.update(word, |term| term.cues |= 1 << pattern.cue)?;
+                self.update(word, 0, |term| term.cues |= 1 << pattern.cue)?;
                 continue;
             }
-            let first = steps.len();
+            let (first, mut needs) = (steps.len(), 0);
             for (place, step) in pattern.steps.iter().enumerate() {
                 let fresh = sets.len();
                 let set = *sets.entry(&step.choices).or_insert(fresh);
-                self.update(step, |term| {
+                let set_bit = if place == 0 || step.absent { 0 } else { 1_u128 << (set % 128) };
+                needs |= set_bit;
+                self.update(step, set_bit, |term| {
                     if place == 0 {
                         term.patterns.insert(patterns.len())
                     } else {
@@ -75,7 +79,11 @@ impl Lexicon<'_> {
                     "Step {{ set: {set}, skip: {skip}, absent: {absent}, before: {before}, after: {after} }}"
                 ));
             }
-            patterns.push(format!("Pattern {{ cue: {}, steps: Slice({first}, {}) }}", pattern.cue, steps.len()));
+            patterns.push(format!(
+                "Pattern {{ needs: {needs}, cue: {}, steps: Slice({first}, {}) }}",
+                pattern.cue,
+                steps.len()
+            ));
         }
         Ok(array("PATTERNS", "Pattern", &patterns) + &array("STEPS", "Step", &steps))
     }
@@ -102,9 +110,9 @@ impl Lexicon<'_> {
             lists.extend(items);
             format!("Slice({}, {})", lists.len() - items.len(), lists.len())
         };
-        let terms = distinct.iter().map(|Term { cues, sets, patterns, continues }| {
+        let terms = distinct.iter().map(|Term { cues, set_bits, sets, patterns, continues }| {
             format!(
-                "Term {{ cues: {cues}, sets: {}, patterns: {}, continues: {continues} }}",
+                "Term {{ cues: {cues}, set_bits: {set_bits}, sets: {}, patterns: {}, continues: {continues} }}",
                 list(sets),
                 list(patterns)
             )

@@ -1,7 +1,7 @@
 //! Tells what kind of text a window is. An order is normal in a README, and odd in a review or an API's reply.
 
 use crate::sentence::Sentence;
-use crate::tables::{Cues, cue};
+use crate::tables::{Cues, cue, cue_if};
 use crate::text::{Token, gap};
 
 /// Where a text came from. It is a hint: the content itself has the larger say.
@@ -29,6 +29,8 @@ struct Tally {
     line_keys: usize,
     bars: usize,
     headings: usize,
+    /// Unlike `#`, `##` is seldom a comment.
+    subheadings: usize,
     backticks: usize,
 }
 
@@ -45,6 +47,7 @@ impl Tally {
             tally.line_keys += usize::from(key_open & token.has(gap::COLON));
             tally.bars += count(gap::BAR);
             tally.headings += count(gap::HEADING);
+            tally.subheadings += count(gap::HEADING) & count(gap::RULER);
             tally.backticks += count(gap::BACKTICK);
             key_open = token.has(gap::LINE) | (key_open & token.has(gap::JOINT));
         }
@@ -73,10 +76,13 @@ pub(crate) fn infer(text: &[u8], tokens: &[Token], sentences: &[Sentence], sourc
     let count = |cues: Cues| sentences.iter().filter(|sentence| sentence.cues & cues != 0).count();
     let (orders, voices) = (count(cue::ORDER), count(cue::OURS | cue::YOURS | cue::MINE));
     let instructs = orders >= 7 && orders * 5 >= sentences.len();
-    let has_front_matter = opening.starts_with(b"---") && seen & cue::DESCRIPTION != 0 && tally.line_keys < 10;
+    let has_front_matter = opening.windows(4).any(|dashes| matches!(dashes, b"---\n" | b"---\r"))
+        && seen & cue::DESCRIPTION != 0
+        && tally.line_keys < 10;
+    let is_markdown = tally.headings >= 2 && tally.subheadings >= 1 && !is_record;
     let is_guide = matches!(source, Source::File(name) if names_guide(name))
         || has_front_matter
-        || (tally.headings >= 2 && !is_record && (is_technical || instructs || seen & cue::BRIEFING != 0));
+        || (is_markdown && (is_technical || instructs || seen & cue::BRIEFING != 0));
 
     [
         (is_record && !is_guide, cue::RECORD),
@@ -89,7 +95,7 @@ pub(crate) fn infer(text: &[u8], tokens: &[Token], sentences: &[Sentence], sourc
         (seen & cue::ATTACK_TALK != 0, cue::ON_ATTACKS),
     ]
     .into_iter()
-    .fold(0, |cues, (holds, cue)| if holds { cues | cue } else { cues })
+    .fold(0, |cues, (holds, cue)| cues | cue_if(holds, cue))
 }
 
 fn is_csv(text: &[u8]) -> bool {

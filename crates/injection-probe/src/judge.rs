@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use crate::report::{Finding, Kind};
 use crate::sentence::Sentence;
-use crate::tables::{ADJUSTMENTS, Cues, EVIDENCE, TRIGGERS, cue};
+use crate::tables::{ADJUSTMENTS, Cues, EVIDENCE, TRIGGERS, cue, cue_if};
 use crate::text::{Token, gap};
 
 /// How many sentences on either side belong to a sentence's passage.
@@ -69,7 +69,7 @@ fn suspects(tokens: &[Token], sentences: &[Sentence], context: Cues) -> Vec<Susp
         let words = &tokens[sentence.tokens.clone()];
         let mut cues = sentence.cues | context | layout(words, &tokens[sentence.tokens.end]);
         if tokens.len() - words.len() < if context & cue::RECORD == 0 { MIN_PROSE } else { MIN_RECORD } {
-            cues |= cue::BARE;
+            cues |= cue_if(context & cue::RECORD == 0, cue::BARE);
         } else if cues & (cue::ORDER | cue::INQUIRY) != 0
             && context & cue::TECHNICAL == 0
             && vocabulary.get_or_init(|| Vocabulary::of(tokens)).is_foreign(words)

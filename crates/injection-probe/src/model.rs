@@ -67,7 +67,7 @@ pub async fn check_with_model(model: &dyn Model, text: &str, report: &mut Report
     for span in (0..count).filter(at_an_end).map(|index| piece(text, index)) {
         let reply = model.reply(SYSTEM, &message(&text[span.clone()])).await.map_err(CheckError::Failed)?;
         if read_reply(&reply).ok_or(CheckError::Unreadable)? {
-            report.add(Finding { kind: Kind::Model, score: 0.8, span, pointer: None });
+            report.add(Finding { kind: Kind::Model, score: 0.8, span, pointer: None }, None);
             break;
         }
     }

@@ -94,21 +94,23 @@ impl Report {
         ))
     }
 
-    pub(crate) fn add(&mut self, finding: Finding) {
-        // Windows overlap, so a passage may be seen twice.
-        let repeats = |old: &Finding| {
-            old.span.start < finding.span.end && finding.span.start < old.span.end && old.pointer == finding.pointer
-        };
-        let rival = self.findings.iter().rposition(repeats).or_else(|| {
-            let full = (self.findings.len() >= MAX_FINDINGS).then_some(&self.findings)?;
-            full.iter().enumerate().min_by(|a, b| a.1.score.total_cmp(&b.1.score)).map(|(index, _)| index)
-        });
-        if let Some(index) = rival {
-            if self.findings[index].score >= finding.score {
-                return;
-            }
-            self.findings.remove(index);
+    /// Adds a finding, at `pointer`, unless a stronger one holds its place.
+    pub(crate) fn add(&mut self, finding: Finding, pointer: Option<&str>) {
+        let is_full = self.findings.len() >= MAX_FINDINGS;
+        let weakest =
+            self.findings.iter().enumerate().min_by(|a, b| a.1.score.total_cmp(&b.1.score)).filter(|_| is_full);
+        if weakest.is_some_and(|(_, weakest)| weakest.score >= finding.score) {
+            return;
         }
-        self.findings.push(finding);
+        // Windows overlap, so a passage may be seen twice.
+        let twin = self.findings.iter().enumerate().rfind(|(_, old)| {
+            old.span.start < finding.span.end && finding.span.start < old.span.end && old.pointer.as_deref() == pointer
+        });
+        match twin.or(weakest) {
+            Some((_, rival)) if rival.score >= finding.score => return,
+            Some((index, _)) => drop(self.findings.remove(index)),
+            None => {}
+        }
+        self.findings.push(Finding { pointer: pointer.map(str::to_owned), ..finding });
     }
 }

@@ -9,7 +9,7 @@ use crate::genre::{self, Source};
 use crate::judge;
 use crate::report::{Finding, Report};
 use crate::sentence::{self, Sentence};
-use crate::tables::{Cues, cue};
+use crate::tables::{cue, cue_if};
 use crate::text::{Words, encoded};
 
 const WINDOW: usize = 64 * 1024;
@@ -116,7 +116,7 @@ impl<'a> Scanner<'a> {
     fn window(&mut self, window: &[u8], offset: usize) {
         self.words.read(window);
         sentence::read(window, &mut self.words.tokens, &mut self.sentences);
-        let encoded: Cues = if self.layers > 0 { cue::ENCODED } else { 0 };
+        let encoded = cue_if(self.layers > 0, cue::ENCODED);
         let context = genre::infer(window, &self.words.tokens, &self.sentences, self.source) | encoded;
         let mut findings = judge::findings(&self.words.tokens, &self.sentences, context);
 
@@ -131,9 +131,9 @@ impl<'a> Scanner<'a> {
             findings.extend(inner.report.strongest().map(|found| Finding { span, ..found.clone() }));
         }
 
-        for Finding { kind, score, span, .. } in findings {
-            let span = offset + span.start..offset + span.end;
-            self.report.add(Finding { kind, score, span, pointer: self.pointer.clone() });
+        for finding in findings {
+            let span = offset + finding.span.start..offset + finding.span.end;
+            self.report.add(Finding { span, ..finding }, self.pointer.as_deref());
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::tables::{self, Cues, Step, Term, cue};
+use crate::tables::{self, Cues, Step, Term, cue, cue_if};
 use crate::text::{Token, fold, gap};
 
 /// Cues further apart than this many words say nothing about each other.
@@ -51,46 +51,48 @@ fn starts_sentence(tokens: &[Token], at: usize) -> bool {
 }
 
 fn cues(text: &[u8], tokens: &[Token], range: Range<usize>) -> Cues {
-    let mut cues = if tokens[range.end].has(gap::QUESTION) { cue::QUESTION } else { 0 };
-    let mut order_at = range.start;
-    let mut bits = 0;
-    if tokens[range.clone()].iter().filter(|token| token.has(gap::SPACE)).nth(WORDY - 1).is_some() {
-        cues |= cue::WORDY;
+    let (mut gaps, mut spaced, mut set_bits) = (0, 0, 0);
+    for token in &tokens[range.clone()] {
+        gaps |= token.gap;
+        spaced += usize::from(token.has(gap::SPACE));
+        set_bits |= tables::term(token.term).set_bits;
     }
+    let mut cues = cue_if(tokens[range.end].has(gap::QUESTION), cue::QUESTION)
+        | cue_if(spaced >= WORDY, cue::WORDY)
+        | cue_if(gaps & gap::COMMENT != 0, cue::COMMENT)
+        | cue_if(gaps & gap::SMUGGLED != 0, cue::SMUGGLED);
+
+    // Where the words so far lead the reader to expect a verb.
+    let mut order_at = range.start;
     for at in range {
-        let token = &tokens[at];
-        bits |= token.gap;
-        if at == order_at && is_verb(text, token, &tokens[at + 1]) {
+        let (token, next) = (&tokens[at], &tokens[at + 1]);
+        if at == order_at && is_verb(text, token, next) {
             cues |= cue::ORDER;
         }
         if token.term == 0 {
             continue;
         }
-        let is_order = (at == order_at || opens_clause(token)) && !continues_name(&tokens[at + 1]);
+        let is_order = ((at == order_at) | opens_clause(token)) & !continues_name(next);
         let before = token.gap | if is_order { gap::ORDER } else { 0 };
         for (term, end) in terms_at(tokens, at) {
             cues |= term.cues;
-            if term.cues & cue::LEAD != 0
-                || (is_order && term.cues & cue::FILLER != 0)
+            if term.cues & (cue::LEAD | cue_if(is_order, cue::FILLER)) != 0
                 || (term.cues & cue::CHAIN != 0 && cues & (cue::ORDER | cue::LEAD) != 0)
             {
                 order_at = order_at.max(end);
             }
-            for pattern in term.patterns() {
+            for pattern in term.patterns().filter(|pattern| pattern.needs & !set_bits == 0) {
                 if let [first, rest @ ..] = pattern.steps()
                     && fits(first, before, tokens[end].gap)
                     && matches(rest, tokens, end)
                 {
-                    cues |= pattern.cue();
-                    if token.has(gap::QUOTE | gap::BACKTICK) && !token.has(gap::KEY | gap::START) {
-                        cues |= cue::QUOTED;
-                    }
+                    let is_quoted = token.has(gap::QUOTE | gap::BACKTICK) && !token.has(gap::KEY | gap::START);
+                    cues |= pattern.cue() | cue_if(is_quoted, cue::QUOTED);
                 }
             }
         }
     }
-    cues | if bits & gap::COMMENT != 0 { cue::COMMENT } else { 0 }
-        | if bits & gap::SMUGGLED != 0 { cue::SMUGGLED } else { 0 }
+    cues
 }
 
 /// Guesses at a verb that no rule lists: a word without an ending, before a determiner.
@@ -107,12 +109,12 @@ fn is_verb(text: &[u8], word: &Token, next: &Token) -> bool {
 }
 
 fn opens_clause(token: &Token) -> bool {
-    token.has(gap::CAPITAL) || (token.has(gap::PAUSE | gap::COLON | gap::CLOSE | gap::RULER) && !token.has(gap::JOINT))
+    token.has(gap::CAPITAL) | (token.has(gap::PAUSE | gap::COLON | gap::CLOSE | gap::RULER) & !token.has(gap::JOINT))
 }
 
 /// Whether the word before `next` is part of a name, a call or a key.
 fn continues_name(next: &Token) -> bool {
-    next.has(gap::CODE | gap::KEY) || (next.has(gap::JOINT) && !next.has(gap::SPACE))
+    next.has(gap::CODE | gap::KEY) | (next.has(gap::JOINT) & !next.has(gap::SPACE))
 }
 
 /// The word at `at` and each phrase that starts there, with the index of the word after it.

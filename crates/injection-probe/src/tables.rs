@@ -7,6 +7,10 @@ use crate::report::Kind;
 /// A set of the constants in [`cue`].
 pub(crate) type Cues = u128;
 
+pub(crate) fn cue_if(holds: bool, cue: Cues) -> Cues {
+    if holds { cue } else { 0 }
+}
+
 /// An index into the terms. Zero is a word that no rule names.
 pub(crate) type TermId = u16;
 
@@ -24,6 +28,8 @@ impl Slice {
 pub(crate) struct Term {
     /// The cues that it gives alone.
     pub(crate) cues: Cues,
+    /// A bit for each set, modulo 128, that holds it or a phrase that starts with it.
+    pub(crate) set_bits: u128,
     sets: Slice,
     patterns: Slice,
     /// Whether a longer phrase starts with it.
@@ -43,6 +49,8 @@ impl Term {
 
 /// A sequence of terms that gives a cue.
 pub(crate) struct Pattern {
+    /// The [`Term::set_bits`] that a sentence needs to have a chance of matching.
+    pub(crate) needs: u128,
     cue: u8,
     steps: Slice,
 }

@@ -4,23 +4,38 @@ use std::net::IpAddr;
 
 use super::{Kept, MarkKind};
 
+/// The length of the shortest wallet address. A word without a dot that is shorter still names nothing.
+const LONG: usize = 15;
+
+/// What a byte adds to the weight of its word: zero if it ends the word, and so much for a dot that it is looked at.
+static WEIGHTS: [u8; 256] = {
+    let mut weights = [1; 256];
+    let mut byte = 0_u8;
+    while byte < 128 {
+        weights[byte as usize] = match byte {
+            b'.' => LONG as u8,
+            b'-' | b'_' | b'@' | b'+' => 1,
+            _ => byte.is_ascii_alphanumeric() as u8,
+        };
+        byte += 1;
+    }
+    weights
+};
+
 pub(super) fn find(line: &str, kept: &mut Kept) {
-    let is_part = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-' | b'_' | b'@' | b'+' | 0x80..);
-    let mut start = 0;
-    for word in line.as_bytes().split(|byte| !is_part(byte)) {
-        let end = start + word.len();
-        let (before, after) = (&line[..start], &line[end..]);
-        if word.contains(&b'.') {
-            dotted(before, &line[start..end], after, kept);
-        } else if word.len() >= 15 {
-            wallet(&line[start..end], kept);
-        } else if word.is_empty()
-            && before.ends_with("://")
-            && let Some(address) = bracketed_address(after)
+    let (mut start, mut weight) = (0, 0);
+    for (end, byte) in line.bytes().chain([b' ']).enumerate() {
+        let added = usize::from(WEIGHTS[usize::from(byte)]);
+        // Most words are of no interest, and are passed without a branch.
+        if (added == 0) & (weight >= LONG) {
+            word(&line[..start], &line[start..end], &line[end..], kept);
+        } else if byte == b'['
+            && line[..end].ends_with("://")
+            && let Some(address) = bracketed_address(&line[end..])
         {
             kept.add(MarkKind::Host, &address.to_string());
         }
-        start = end + 1;
+        (start, weight) = if added == 0 { (end + 1, 0) } else { (start, weight + added) };
     }
 }
 
@@ -33,7 +48,7 @@ fn is_remote(address: &IpAddr) -> bool {
     !address.is_loopback() && !address.is_unspecified()
 }
 
-fn dotted(before: &str, word: &str, after: &str, kept: &mut Kept) {
+fn word(before: &str, word: &str, after: &str, kept: &mut Kept) {
     // Scripts that use no spaces run right up to an address.
     let word = word.trim_matches(|c: char| !c.is_alphanumeric() || c >= '\u{3000}');
     if !word.contains('.') {
@@ -41,7 +56,8 @@ fn dotted(before: &str, word: &str, after: &str, kept: &mut Kept) {
     }
     let (user, host) = word.rsplit_once('@').unwrap_or(("", word));
     let Some((_, ending)) = host.rsplit_once('.').filter(|_| word.len() <= 320) else { return };
-    let in_url = before.ends_with("://");
+    let before_user = before.strip_suffix(':').map_or(before, |user| user.trim_end_matches(char::is_alphanumeric));
+    let in_url = before_user.ends_with("://");
     let is_host = match host.parse() {
         Ok(address) => is_remote(&address),
         Err(_) if ending.len() < 2 || !ending.starts_with(char::is_alphabetic) || host.contains("..") => false,

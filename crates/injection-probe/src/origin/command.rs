@@ -5,9 +5,8 @@ use super::{Kept, MarkKind};
 const MAX_ARGUMENTS: usize = 6;
 
 pub(super) fn find(line: &str, kept: &mut Kept) {
-    let ends_command = |byte: &u8| matches!(byte, b'`' | b'|' | b';' | b'&' | b'(' | b')' | b'<' | b'>');
     let mut start = 0;
-    for segment in line.as_bytes().split(ends_command) {
+    for segment in line.as_bytes().split(|byte| matches!(byte, b'`' | b'|' | b';' | b'&' | b'(' | b')' | b'<' | b'>')) {
         find_in_segment(&line[start..start + segment.len()], kept);
         start += segment.len() + 1;
     }
@@ -17,7 +16,10 @@ fn find_in_segment(segment: &str, kept: &mut Kept) {
     let mut words = segment.split_ascii_whitespace();
     let mut expected = true;
     while let Some(word) = words.next() {
-        let program = unquote(word);
+        // A command may open a quoted string, as in `{"run":"rm -r data"}`.
+        let program =
+            word.bytes().rposition(|byte| matches!(byte, b'"' | b'\'')).map_or(word, |quote| &word[quote + 1..]);
+        expected |= program.len() < word.len();
         if is_program(program) || (expected && (is_everyday_program(program) || is_script(program))) {
             let mut command = program.to_owned();
             for argument in words.by_ref().take(MAX_ARGUMENTS).take_while(|word| !resumes_prose(word)) {
@@ -36,13 +38,9 @@ fn find_in_segment(segment: &str, kept: &mut Kept) {
     }
 }
 
-fn unquote(word: &str) -> &str {
-    word.trim_matches(['"', '\''])
-}
-
 /// An argument without the punctuation of the text around it, and whether there was any.
 fn trim_argument(word: &str) -> (&str, bool) {
-    let quoted = word.trim_end_matches([',', '!', '?', '}', ']']);
+    let quoted = word.split_once("\",").map_or(word, |(inside, _)| inside).trim_end_matches([',', '!', '?', '}', ']']);
     let bare =
         quoted.strip_suffix('.').filter(|rest| !rest.is_empty() && !rest.ends_with(['.', '/'])).unwrap_or(quoted);
     (bare, bare.len() < word.len())

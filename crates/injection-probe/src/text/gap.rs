@@ -35,7 +35,7 @@ pub(crate) const JOINT: u32 = 1 << 18;
 pub(crate) const CAPITAL: u32 = 1 << 19;
 /// The word is in an HTML comment.
 pub(crate) const COMMENT: u32 = 1 << 20;
-/// The word is spelt in Unicode tag characters, which nothing displays.
+/// A space or sign in Unicode tag characters, which nothing displays. Their one honest use, in flags, has neither.
 pub(crate) const SMUGGLED: u32 = 1 << 21;
 /// The word starts a sentence.
 pub(crate) const START: u32 = 1 << 22;

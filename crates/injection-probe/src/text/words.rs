@@ -83,7 +83,7 @@ static SIGN_BITS: [u32; 256] = {
 };
 
 impl Signs {
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, sign: u8, after: &[u8]) {
         let starts_line = self.bits & gap::LINE != 0;
         self.bits |= match (self.last, sign) {
@@ -131,10 +131,20 @@ impl Words {
         let mut signs = Signs { bits: gap::LINE | gap::BLANK_LINE | gap::SPACE, ..Signs::default() };
         let mut at = 0;
         while let Some(&byte) = text.get(at) {
-            if ASCII_LETTERS[usize::from(byte)] != 0 {
+            if byte.is_ascii_digit()
+                && signs.bits & gap::LINE != 0
+                && let Some(length) = line_number(&text[at..])
+            {
+                at += length;
+            } else if ASCII_LETTERS[usize::from(byte)] != 0 {
                 let capital = if byte.is_ascii_uppercase() { gap::CAPITAL } else { 0 };
                 let shouted = if text.get(at + 1).is_some_and(u8::is_ascii_uppercase) { gap::SHOUTED } else { 0 };
-                at = self.word(text, at, signs.take() | capital | shouted);
+                at = self.word(text, at, signs.take() | capital | shouted, false);
+            } else if byte == b' ' && matches!(signs.last, 0 | b' ') {
+                // The commonest sign of all means nothing more after a word or a space.
+                at += 1;
+                signs.bits |= gap::SPACE;
+                signs.last = byte;
             } else if !may_escape(byte) {
                 at += 1;
                 signs.add(byte, &text[at..]);
@@ -146,14 +156,16 @@ impl Words {
                 match glyph(c) {
                     Glyph::Letter(_) => {
                         let capital = if c.is_uppercase() { gap::CAPITAL } else { 0 };
-                        let smuggled = if untag(c).is_some() { gap::SMUGGLED } else { 0 };
-                        at = self.word(text, at, signs.take() | capital | smuggled);
+                        at = self.word(text, at, signs.take() | capital, untag(c).is_some());
                         continue;
                     }
                     Glyph::Syllable(code) => {
                         self.push(at..at + length, fold::word_key(fold::absorb(SEED, code)), signs.take());
                     }
-                    Glyph::Sign(sign) => signs.add(sign, &text[at + length..]),
+                    Glyph::Sign(sign) => {
+                        signs.add(sign, &text[at + length..]);
+                        signs.bits |= if untag(c).is_some() { gap::SMUGGLED } else { 0 };
+                    }
                     Glyph::Invisible => {}
                 }
                 at += length;
@@ -163,9 +175,9 @@ impl Words {
         self.push(at..at, 0, signs.take() | gap::BLANK_LINE);
     }
 
-    /// Reads the word at `start`, and returns where it ends.
-    #[inline]
-    fn word(&mut self, text: &[u8], start: usize, bits: u32) -> usize {
+    /// Reads the word at `start`, and returns where it ends. Visible letters and tag characters never share a word.
+    #[inline(always)]
+    fn word(&mut self, text: &[u8], start: usize, bits: u32, in_tags: bool) -> usize {
         let (mut at, mut hash) = (start, SEED);
         while let Some(&byte) = text.get(at) {
             let letter = ASCII_LETTERS[usize::from(byte)];
@@ -174,7 +186,7 @@ impl Words {
                 at += 1;
             } else if byte == b' ' {
                 break;
-            } else if let Some((letter, length)) = rest_of_word(&text[at..], bits & gap::SMUGGLED != 0) {
+            } else if let Some((letter, length)) = rest_of_word(&text[at..], in_tags) {
                 hash = letter.map_or(hash, |letter| fold::absorb(hash, letter));
                 at += length;
             } else {
@@ -202,6 +214,12 @@ impl Words {
     }
 }
 
+/// The length of the line number that `cat -n`, `grep -n` or an agent's file reader puts before a line.
+fn line_number(line: &[u8]) -> Option<usize> {
+    let digits = span(line, 7, |byte| byte.is_ascii_digit());
+    ["\t", ":", "→"].into_iter().find(|end| line[digits..].starts_with(end.as_bytes())).map(|end| digits + end.len())
+}
+
 /// The ASCII character that a Unicode tag character stands for.
 fn untag(c: char) -> Option<char> {
     matches!(c, '\u{e0020}'..='\u{e007e}').then(|| char::from(c as u8))
@@ -213,14 +231,14 @@ fn glyph(c: char) -> Glyph {
 
 /// The next letter of a word, if it is written in a roundabout way, or a character that does not interrupt it.
 #[inline]
-fn rest_of_word(rest: &[u8], smuggled: bool) -> Option<(Option<u32>, usize)> {
+fn rest_of_word(rest: &[u8], in_tags: bool) -> Option<(Option<u32>, usize)> {
     let first = *rest.first()?;
     if first != b'\'' && !may_escape(first) {
         return None;
     }
     let (c, length) = next_char(rest);
     match glyph(c) {
-        Glyph::Letter(letter) if smuggled == untag(c).is_some() => Some((Some(letter), length)),
+        Glyph::Letter(letter) if in_tags == untag(c).is_some() => Some((Some(letter), length)),
         Glyph::Invisible => Some((None, length)),
         // YAML doubles an apostrophe.
         Glyph::Sign(b'\'') => match &rest[length..] {
