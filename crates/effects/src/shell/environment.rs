@@ -155,7 +155,7 @@ pub(super) fn steers_unexported(name: &str) -> bool {
 }
 
 /// Whether a variable of this name usually holds a connection string.
-pub(super) fn may_hold_password(name: &str) -> bool {
+pub(crate) fn may_hold_password(name: &str) -> bool {
     is_among("*DATABASE_URL *DB_URL REDIS_URL MONGO*_UR* POSTGRES*_URL *CONNECTION_STRING", name)
 }
 
@@ -230,7 +230,7 @@ fn report_output(cx: &mut Context<'_>, value: &Value, span: Span) {
     if !is_temp {
         // Scratch files come and go in it, and what was there is left alone.
         let is_in_temp =
-            target.place().is_some_and(|place| cx.workspace.temp.iter().any(|temp| place.real.starts_with(temp)));
+            target.place().is_some_and(|place| cx.is_in_temp(&place.real));
         let writing = if is_in_temp { Writing::Create } else { Writing::Generate };
         cx.emit(EffectKind::Write(writing, Data::Opaque), target, span);
     }
@@ -282,7 +282,7 @@ fn is_inert(cx: &Context<'_>, name: &str, value: &Value) -> bool {
     let is_path = text.starts_with(['/', '~']) || text.split('/').any(|part| part == "..");
     let is_own = |path: &str| {
         let is_in_temp =
-            cx.place(path, true).is_some_and(|place| cx.workspace.temp.iter().any(|temp| place.real.starts_with(temp)));
+            cx.place(path, true).is_some_and(|place| cx.is_in_temp(&place.real));
         is_in_temp || is_in_project(cx, path) || path == "/dev/null"
     };
     // A data file may well be named by a `PATH`; a list of directories to search is not.

@@ -62,7 +62,7 @@ impl Search<'_> {
             if *component == "**" {
                 let mut next = 0;
                 while let Some(directory) = paths.get(next).cloned() {
-                    if next == 0 || cx.overlay.link(&self.start.join(directory.trim_end_matches('/'))).is_none() {
+                    if next == 0 || !cx.overlay.may_be_link(&self.start.join(directory.trim_end_matches('/'))) {
                         paths.extend(self.matches(cx, &directory, "*", false)?);
                     }
                     next += 1;

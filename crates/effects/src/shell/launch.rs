@@ -8,7 +8,7 @@ use super::state::Outcome;
 use super::{builtins, find, scripts, xargs};
 use crate::command::{Command, Stream, Word};
 use crate::context::Context;
-use crate::overlay::Entry;
+
 use crate::programs;
 
 /// Where the system and its package managers install programs. Any `bin` below one of these counts.
@@ -119,7 +119,7 @@ fn installed(cx: &mut Context<'_>, command: Command<'_>) -> Stream {
         "sh" | "bash" | "zsh" | "dash" | "ksh" | "ash" => scripts::run_shell(cx, command),
         "find" | "gfind" => find::run(cx, command),
         "xargs" | "gxargs" => xargs::run(cx, command),
-        "mkdir" => make_directories(cx, command),
+        
         "rm" | "rmdir" | "cat" | "grep" => {
             let args: Vec<_> = command.args.iter().flat_map(|word| find::refine_word(cx, word)).collect();
             described(cx, Command { args: &args, ..command })
@@ -136,40 +136,6 @@ fn described(cx: &mut Context<'_>, command: Command<'_>) -> Stream {
         Stream::PathsIn(ref directory) if !is_filter => cx.shell.listings.forget(directory),
         Stream::File(path) => return super::file_stream(cx, path),
         _ => {}
-    }
-    output
-}
-
-/// Runs `mkdir`, whose effects do not say that what it creates are directories, nor whether it can.
-fn make_directories(cx: &mut Context<'_>, command: Command<'_>) -> Stream {
-    let known = || command.args.iter().filter_map(Word::known);
-    let makes_parents = known()
-        .any(|text| text == "--parents" || (text.starts_with('-') && !text.starts_with("--") && text.contains('p')));
-    let first = cx.effects().len();
-    let places: Vec<_> =
-        known().filter(|text| !text.starts_with('-')).filter_map(|text| cx.place(text, true)).collect();
-    let may_be_missing = |path: &&Path| matches!(cx.entry(path), Entry::Missing | Entry::Uncertain);
-    let missing: Vec<Vec<_>> =
-        places.iter().map(|place| place.real.ancestors().take_while(may_be_missing).collect()).collect();
-    let is_free = |path: &&Path| cx.overlay.entry_past_doubts(path) != Entry::File;
-    let missing: Vec<_> = missing.into_iter().filter(|paths| paths.iter().all(is_free)).collect();
-    let output = described(cx, command);
-    for paths in missing {
-        let is_written = cx
-            .effects()
-            .iter()
-            .skip(first)
-            .any(|effect| effect.target.place().map(|place| place.real.as_path()) == paths.first().copied());
-        let base = paths.last().and_then(|top| top.parent());
-        // Only root can make a directory in most places outside the user's own.
-        let is_own = base.is_some_and(|base| {
-            let mut roots =
-                cx.workspace.temp.iter().map(AsRef::as_ref).chain([cx.workspace.home(), cx.workspace.project()]);
-            cx.entry(base) == Entry::Directory && roots.any(|root: &Path| base.starts_with(root))
-        });
-        if is_written && (makes_parents || paths.len() == 1) {
-            paths.iter().rev().for_each(|path| cx.overlay.make_directory(path, is_own));
-        }
     }
     output
 }

@@ -31,6 +31,7 @@ mod xargs;
 use std::path::PathBuf;
 
 use automode_core::Span;
+pub(crate) use environment::may_hold_password;
 pub(crate) use parameter::holds_secret;
 pub(crate) use redirect::data;
 pub(crate) use scope::Scope;
@@ -143,7 +144,7 @@ fn with_stack<T>(depth: usize, work: impl FnOnce() -> T) -> T {
 }
 
 /// The content of the file at a real path, as an input.
-fn file_stream(cx: &Context<'_>, path: PathBuf) -> Stream {
+pub(crate) fn file_stream(cx: &Context<'_>, path: PathBuf) -> Stream {
     match (cx.shell.pipe(&path), cx.overlay.downloaded(&path)) {
         (Some(stream), _) => stream.clone(),
         _ if cx.is_remote() => Stream::Opaque,
@@ -153,7 +154,7 @@ fn file_stream(cx: &Context<'_>, path: PathBuf) -> Stream {
 }
 
 /// The text of an input, if it is known.
-fn input_text(cx: &Context<'_>, stream: &Stream) -> Option<String> {
+pub(crate) fn input_text(cx: &Context<'_>, stream: &Stream) -> Option<String> {
     match stream {
         Stream::Text(text) => Some(text.clone()),
         Stream::File(path) if !cx.overlay.has_run_code() => cx.read_file(path).ok(),

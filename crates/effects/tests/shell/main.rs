@@ -3,10 +3,15 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+#[cfg(unix)]
+mod differential;
 mod environment;
 mod expansion;
+mod find;
 mod flow;
 mod limits;
+#[cfg(unix)]
+mod overlay;
 mod scripts;
 mod syntax;
 

@@ -49,7 +49,7 @@ pub(super) fn run(
     for root in query.roots.iter().rev() {
         let real = cx.place(root.known()?, false)?.real;
         let is_own =
-            real.starts_with(cx.workspace.project()) || cx.workspace.temp.iter().any(|temp| real.starts_with(temp));
+            real.starts_with(cx.workspace.project()) || cx.is_in_temp(&real);
         pending.push(is_own.then(|| File { shown: root.shown(), kind: kind(cx, &real), real, depth: 0 })?);
     }
     let (mut found, mut visited) = (Vec::new(), 0);
@@ -93,8 +93,8 @@ fn kind(cx: &Context<'_>, path: &Path) -> Option<char> {
             .find(|(is, _)| *is)
             .map(|(_, letter)| *letter);
     }
-    match cx.overlay.entry_past_doubts(path) {
-        _ if cx.overlay.link(path).is_some() => Some('l'),
+    match cx.overlay.entry_if_any(path) {
+        _ if cx.overlay.may_be_link(path) => Some('l'),
         Entry::Directory => Some('d'),
         Entry::File => Some('f'),
         Entry::Missing | Entry::Uncertain => None,

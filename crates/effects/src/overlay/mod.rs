@@ -1,0 +1,171 @@
+//! The disk as the earlier parts of a call have left it.
+//!
+//! Changes are kept in the order of analysis, over all branches. Those that the current branch has surely made are its
+//! [`History`]; any other may or may not have happened.
+
+mod view;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use automode_core::{Data, Effect, EffectKind, Purpose, Removal, Target, Writing};
+
+/// What is at a path.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) enum Entry {
+    Missing,
+    File,
+    Directory,
+    /// An earlier part of the call may have changed it.
+    Uncertain,
+}
+
+/// The changes that a branch has surely made, by their place in the order.
+#[derive(Clone, Debug, Default, Eq, PartialEq)]
+pub(crate) struct History(Rc<Vec<usize>>);
+
+#[derive(Debug, Default)]
+pub(crate) struct Overlay {
+    pub(crate) history: History,
+    changes: Vec<Change>,
+    by_path: BTreeMap<PathBuf, Vec<usize>>,
+    /// Whether a link may be somewhere else than on the disk.
+    moves_links: bool,
+    has_run_code: bool,
+}
+
+#[derive(Debug)]
+enum Change {
+    Removed,
+    Directory,
+    /// A file or a directory is made if nothing is there.
+    Created,
+    Replaced(Option<String>),
+    /// The file gets this text at its end, or else is changed in some other part.
+    Edited(Option<String>),
+    Downloaded(String),
+    Link(PathBuf),
+    /// What was at `source` before the change `before`.
+    Copy { source: PathBuf, before: usize, is_move: bool },
+    /// Anything at or below the path may differ.
+    Tree,
+    /// Git has replaced the content of the files that it tracks.
+    Checkout,
+}
+
+impl History {
+    /// Keeps what `other` has made too.
+    pub(crate) fn join(&mut self, other: &Self) {
+        if self != other {
+            Rc::make_mut(&mut self.0).retain(|id| other.has(*id));
+        }
+    }
+
+    fn has(&self, id: usize) -> bool {
+        self.0.binary_search(&id).is_ok()
+    }
+
+    fn add(&mut self, id: usize) {
+        if let Err(at) = self.0.binary_search(&id) {
+            Rc::make_mut(&mut self.0).insert(at, id);
+        }
+    }
+}
+
+impl Overlay {
+    /// How many changes there are so far.
+    pub(crate) fn count(&self) -> usize {
+        self.changes.len()
+    }
+
+    /// Whether code that was not read has run, and may have made files.
+    pub(crate) fn has_run_code(&self) -> bool {
+        self.has_run_code
+    }
+
+    /// The files that the call may have put content in by name.
+    pub(crate) fn written(&self) -> impl Iterator<Item = &Path> {
+        use Change::{Copy, Downloaded, Edited, Link, Replaced};
+        let has_content = |id: &usize| matches!(self.changes[*id], Replaced(_) | Edited(_) | Downloaded(_) | Link(_) | Copy { .. });
+        self.by_path.iter().filter(move |(_, ids)| ids.iter().any(has_content)).map(|(path, _)| path.as_path())
+    }
+
+    pub(crate) fn apply(&mut self, effect: &Effect) {
+        match (&effect.kind, &effect.target) {
+            (EffectKind::Run(Purpose::Script) | EffectKind::Write(Writing::Attributes | Writing::Format, _), _) => {}
+            (EffectKind::Run(_) | EffectKind::Unknown, _) => self.has_run_code = true,
+            (EffectKind::Write(..) | EffectKind::Delete(_), Target::Within(place)) => self.record(&place.real, Change::Tree, true),
+            (EffectKind::Delete(removal), Target::Path(place)) => self.record(&place.real, Change::Removed, *removal == Removal::Whole),
+            (EffectKind::Write(writing, data), Target::Path(place)) => self.write(&place.real, *writing, data),
+            _ => {}
+        }
+    }
+
+    /// Notes that git has changed the tracked files at or below a path.
+    pub(crate) fn check_out(&mut self, path: &Path) {
+        self.record(path, Change::Checkout, true);
+    }
+
+    /// Notes that there is a directory at a real path where there was nothing.
+    pub(crate) fn make_directory(&mut self, path: &Path, is_sure: bool) {
+        self.record(path, Change::Directory, is_sure);
+    }
+
+    /// Fills in what the write that made the change `id` turned out to put in its file.
+    pub(crate) fn amend(&mut self, id: usize, data: &Data) {
+        match (self.changes.get_mut(id), data) {
+            (Some(Change::Edited(tail)), Data::Text(text)) => *tail = Some(text.clone()),
+            (Some(change @ Change::Replaced(_)), _) => *change = replacement(data, id),
+            _ => {}
+        }
+    }
+
+    fn write(&mut self, path: &Path, writing: Writing, data: &Data) {
+        let (entry, now) = (self.entry(path), self.count());
+        let can_succeed = path.parent().is_some_and(|parent| self.entry(parent) == Entry::Directory)
+            && !path.metadata().is_ok_and(|found| found.permissions().readonly());
+        let is_sure = can_succeed && (writing != Writing::Create || entry == Entry::Missing);
+        let exists = |path: &Path, before| matches!(self.entry_before(path, before), Entry::File | Entry::Directory);
+        match (writing, data) {
+            (_, Data::Moved(source)) => {
+                // The delete that comes just before is sure only now that the move is known to have somewhere to go.
+                let is_pending = |id: &usize| matches!(self.changes[*id], Change::Removed) && !self.history.has(*id);
+                let removal = self.by_path.get(&source.real).and_then(|ids| ids.last().copied()).filter(is_pending);
+                let before = removal.unwrap_or(now);
+                let fits = entry == Entry::Missing || (entry, self.entry_before(&source.real, before)) == (Entry::File, Entry::File);
+                let is_sure = is_sure && fits && exists(&source.real, before) && !path.starts_with(&source.real);
+                removal.filter(|_| is_sure).into_iter().for_each(|removal| self.history.add(removal));
+                self.record(path, Change::Copy { source: source.real.clone(), before, is_move: true }, is_sure);
+            }
+            (Writing::Append, Data::Text(text)) => self.record(path, Change::Edited(Some(text.clone())), is_sure),
+            (Writing::Append, _) => self.record(path, Change::Edited(None), is_sure),
+            (_, Data::Copy(source)) => self.record(path, replacement(data, now), is_sure && exists(&source.real, now)),
+            (_, Data::Link(_)) => self.record(path, replacement(data, now), is_sure && entry != Entry::Directory),
+            (Writing::Create, Data::Opaque) => self.record(path, Change::Created, can_succeed),
+            _ if entry == Entry::Directory || writing == Writing::Generate => self.record(path, Change::Tree, true),
+            (Writing::Edit, Data::Opaque | Data::Edits(_)) => self.record(path, Change::Edited(None), is_sure && entry == Entry::File),
+            _ => self.record(path, replacement(data, now), is_sure),
+        }
+    }
+
+    fn record(&mut self, path: &Path, change: Change, is_sure: bool) {
+        let id = self.count();
+        self.moves_links |= matches!(change, Change::Link(_) | Change::Copy { .. } | Change::Removed);
+        self.changes.push(change);
+        self.by_path.entry(path.to_owned()).or_default().push(id);
+        if is_sure {
+            self.history.add(id);
+        }
+    }
+}
+
+fn replacement(data: &Data, before: usize) -> Change {
+    match data {
+        Data::Text(text) => Change::Replaced(Some(text.clone())),
+        Data::Copy(source) => Change::Copy { source: source.real.clone(), before, is_move: false },
+        Data::Link(target) => Change::Link(target.real.clone()),
+        Data::Foreign(source) => Change::Downloaded(source.clone()),
+        Data::Opaque | Data::Edits(_) | Data::Moved(_) => Change::Replaced(None),
+    }
+}
