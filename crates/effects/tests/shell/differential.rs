@@ -1,7 +1,7 @@
 //! Runs generated commands in real Bash, and checks that every file that changes was predicted.
 //!
 //! The commands cannot leave the scratch project: no path is absolute or starts with a variable that is followed by a
-//! slash, no link leads upwards, and `..` only ever follows a directory's name.
+//! slash, no value ends in a separator, no link leads upwards, and `..` only ever follows a directory's name.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -24,11 +24,11 @@ const WORDS: &[&str] = &[
     "\"$v\"", "./$v/c", "${v}.txt", "${v%.txt}", "${v:-b}", "\"${v/ /_}\"", "$w", "\"${list[@]}\"", "${list[1]}", "$(echo a b)",
     "\"$(echo d)/c\"", "`echo new`", "\"$1\"", "\"$@\"",
 ];
-const VALUES: &[&str] = &["a", "d", "'a b'", "'s p'", "''", "'*'", "x.txt", "$w", "$(echo e)"];
+const VALUES: &[&str] = &["a", "a:b", "d", "'a b'", "'s p'", "''", "'*'", "x.txt", "$w", "$(echo e)"];
 const SIMPLE: &[&str] = &[
     "echo text > W", "echo text >> W", ": > W", "cat W > W", "echo text | tee W", "touch W", "mkdir W", "mkdir -p W", "rm W",
     "rm -rf W", "rm -f W W", "rmdir W", "cp W W", "cp -r W W", "mv W W", "mv W W W", "ln -s d/s W", "ln -s a W", "cd d", "cd e",
-    "cd gone", "cd link", "cd ./$v", "cd d && cd ..", "v=V", "w=V", "v+=V", "unset v", "list=(W W)", "set -- W W", "shift", "IFS=.",
+    "cd gone", "cd link", "cd ./$v", "cd d && cd ..", "v=V", "w=V", "v+=V", "unset v", "list=(W W)", "set -- W W", "shift", "IFS=:",
     "set -e", "shopt -s nullglob", "true", "false", "[ -f W ]", "[ -z \"$v\" ]", "[[ $v == a* ]]", "find . -name c -delete",
     "find d -type f | xargs rm -f", "echo W | xargs touch", "echo 'rm -f a' > run; sh run",
 ];
