@@ -176,3 +176,12 @@ async fn an_unreachable_server_is_named_without_its_password() {
         review.reason
     );
 }
+
+#[tokio::test]
+async fn an_https_url_never_falls_back_to_plain_text() {
+    let server = serving(allowing(ProviderKind::OpenAi)).await;
+    let review =
+        judge(model(ProviderKind::OpenAi, &format!("https://{}", server.address())), Settings::default()).await;
+    assert_eq!(review.outcome, ApiError);
+    assert!(server.received_requests().await.unwrap().is_empty());
+}
