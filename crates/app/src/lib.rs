@@ -14,9 +14,11 @@
 pub mod approve;
 pub mod check;
 pub mod config;
+pub mod doctor;
 mod error;
 pub mod hook;
 mod host_rules;
+pub mod install;
 mod locations;
 pub mod log;
 mod mode;

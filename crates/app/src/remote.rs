@@ -55,17 +55,22 @@ fn name(url: &str) -> String {
 /// Asks the server.
 pub(crate) fn fetch(url: &str) -> Result<KillSwitch, Error> {
     let failed = |problem: String| Error::Config { place: "remote.url".into(), problem };
-    let url = Url::parse(url).map_err(|error| failed(error.to_string()))?;
+    let body = get(url, TIMEOUT).map_err(failed)?;
+    let text = encoding_rs::UTF_8.decode(&body).0;
+    let document = serde_json::from_str::<Document>(&text).or_else(|_| toml::from_str(&text));
+    document.map(|document| document.enabled).map_err(|error| failed(error.message().to_owned()))
+}
+
+/// The body at `url`, or why there is none.
+pub(crate) fn get(url: &str, timeout: Duration) -> Result<Vec<u8>, String> {
+    let url = Url::parse(url).map_err(|error| error.to_string())?;
     let body = block_on(async {
-        let request = async { http::client_builder(&url).timeout(TIMEOUT).build()?.get(url.clone()).send().await };
+        let request = async { http::client_builder(&url).timeout(timeout).build()?.get(url.clone()).send().await };
         let response = request.await.map_err(|error| http::root_cause(&error))?;
         if !response.status().is_success() {
             return Err(format!("the server answered {}", response.status()));
         }
         http::read_body(response).await.map_err(|error| error.to_string())
-    })?;
-    let body = body.map_err(failed)?;
-    let text = encoding_rs::UTF_8.decode(&body).0;
-    let document = serde_json::from_str::<Document>(&text).or_else(|_| toml::from_str(&text));
-    document.map(|document| document.enabled).map_err(|error| failed(error.message().to_owned()))
+    });
+    body.map_err(|error| error.to_string())?
 }

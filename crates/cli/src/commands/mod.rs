@@ -3,7 +3,9 @@
 mod approve;
 mod check;
 mod config;
+mod doctor;
 pub(crate) mod hook;
+mod install;
 mod log;
 mod mode;
 mod prompt;
@@ -41,6 +43,9 @@ struct Paths {
 
 #[derive(Subcommand)]
 enum Command {
+    Install(install::Install),
+    Uninstall(install::Uninstall),
+    Doctor(doctor::Doctor),
     Check(check::Check),
     Hook(hook::Hook),
     Approve(approve::Approve),
@@ -60,6 +65,9 @@ impl Cli {
             Ok(App::new(locations))
         };
         match self.command {
+            Command::Install(command) => command.run(&app()?),
+            Command::Uninstall(command) => command.run(&app()?),
+            Command::Doctor(command) => command.run(&app()?),
             Command::Check(command) => command.run(&app()?),
             Command::Hook(command) => command.run(&self.paths),
             Command::Approve(command) => command.run(&app()?),
