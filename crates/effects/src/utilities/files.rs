@@ -6,8 +6,8 @@ use super::{entry_at, paths_in, report};
 use crate::command::{Stream, Word};
 use crate::context::Context;
 use crate::overlay::Entry;
-use crate::shell;
 use crate::programs::{Args, head, strip_prefix};
+use crate::shell;
 
 /// How the names of whole disks and their partitions start, below `/dev`.
 const DISKS: &[&str] =
@@ -147,4 +147,3 @@ fn grants_too_much(mode: &str) -> Option<bool> {
     }
     Some(is_risky)
 }
-

@@ -18,7 +18,7 @@ pub(crate) mod wrappers;
 
 use std::path::{Path, PathBuf};
 
-use automode_core::{EffectKind, Reading, Search, Span, Target};
+use automode_core::{EffectKind, Reading, Search, Span, Target, secrets};
 
 use crate::command::{Value, Word};
 use crate::context::Context;
@@ -96,7 +96,7 @@ fn common_root<'a>(cx: &Context<'_>, words: impl IntoIterator<Item = &'a Word>) 
 /// Reports that a variable is printed, if it may hold a secret. With no name, the whole environment is.
 fn reveal_variable(cx: &mut Context<'_>, name: Option<&str>, span: Span) {
     match name {
-        Some(name) if !shell::holds_secret(cx, name) => {}
+        Some(name) if !secrets::is_secret_name(name) && !shell::holds_secret(cx, name) => {}
         Some(name) => report(cx, EffectKind::Secret, format!("the variable {name}"), span),
         None => report(cx, EffectKind::Secret, "the environment's variables", span),
     }

@@ -54,7 +54,13 @@ pub(crate) fn apply(cx: &mut Context<'_>, diff: &str, strip: Option<usize>, span
     apply_in_direction(cx, diff, strip, false, span);
 }
 
-pub(crate) fn apply_in_direction(cx: &mut Context<'_>, diff: &str, strip: Option<usize>, is_reversed: bool, span: Span) {
+pub(crate) fn apply_in_direction(
+    cx: &mut Context<'_>,
+    diff: &str,
+    strip: Option<usize>,
+    is_reversed: bool,
+    span: Span,
+) {
     let Some(changes) = changes(diff) else { return cx.unknown("a patch that is not a plain unified diff", span) };
     let path = |name: &str| {
         let kept =
