@@ -58,6 +58,7 @@ impl Analyser {
         let cwd = workspace.project().join(action.cwd.as_deref().unwrap_or(Path::new("")));
         let mut cx = Context::new(workspace, &self.programs, cwd);
         tools::analyse(&mut cx, action);
+        crate::tasks::check_run_targets(&mut cx);
         cx.finish()
     }
 

@@ -1,0 +1,187 @@
+//! Where a run points: the databases, brokers and mail relays that its configuration names.
+
+mod address;
+mod settings;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use address::Service;
+pub(crate) use address::{host_of, is_local_host, remote_service};
+use automode_core::{Effect, EffectKind, Purpose, Target, Transfer};
+pub(super) use settings::variable_name;
+use settings::{Mode, Setting};
+
+use super::dotenv;
+use super::files::{self, Document};
+use crate::command::Value;
+use crate::context::Context;
+use crate::shell::Scope;
+
+/// Holds the environment that a flag names. No shell variable can have this name.
+pub(super) const ENVIRONMENT: &str = "chosen environment";
+/// Holds the path of the config file that a flag names.
+pub(super) const CONFIGURATION: &str = "chosen configuration";
+const ENVIRONMENT_VARIABLES: &[&str] = &[
+    ENVIRONMENT,
+    "RAILS_ENV",
+    "RACK_ENV",
+    "APP_ENV",
+    "MIX_ENV",
+    "NODE_ENV",
+    "SPRING_PROFILES_ACTIVE",
+    "ASPNETCORE_ENVIRONMENT",
+];
+/// Words in the name of a variable that is kept for another environment, and used only if a setting refers to it.
+const ELSEWHERE: &[&str] = &["LIVE", "PROD", "PRODUCTION", "REMOTE", "STAGING"];
+/// Settings that switch others off: the switch, its values that do, and the start of the names of the others.
+const SWITCHES: &[(&str, &[&str], &str)] =
+    &[("DB_CONNECTION", &["sqlite"], "DB_HOST"), ("MAIL_MAILER", &["array", "log"], "MAIL_")];
+/// A script that has none of these words, and not the setting's name, does not connect.
+const CLIENT_WORDS: &[&str] = &[
+    "asyncpg",
+    "celery",
+    "django",
+    "drizzle",
+    "knex",
+    "mongo",
+    "mysql",
+    "nodemailer",
+    "postgres",
+    "prisma",
+    "psycopg",
+    "redis",
+    "sequelize",
+    "smtplib",
+    "sqlalchemy",
+    "supabase",
+    "typeorm",
+];
+const COMPOSE_FILES: &[&str] = &["compose.yaml", "compose.yml", "docker-compose.yml", "docker-compose.yaml"];
+
+/// Adds a network effect for each service on another machine that a test, migration or script is set up to use.
+pub(crate) fn check_run_targets(cx: &mut Context<'_>) {
+    let mut loaded = Vec::new();
+    for (run, scope) in std::mem::take(&mut cx.runs) {
+        let EffectKind::Run(purpose) = run.kind else { continue };
+        let is_script_file = |path| cx.scripts().iter().any(|it| it.path == path && !it.name.contains(": "));
+        let is_relevant =
+            purpose != Purpose::Script || run.target.place().is_some_and(|at| is_script_file(at.real.as_path()));
+        if !is_relevant || cx.is_exhausted(run.site.span) {
+            continue;
+        }
+        for resource in remote_targets(cx, &scope, purpose, &mut loaded) {
+            let effect = Effect {
+                kind: EffectKind::Network(Transfer::Send),
+                target: Target::Resource(resource),
+                site: run.site.clone(),
+            };
+            if !cx.effects().iter().any(|earlier| earlier.target == effect.target) {
+                cx.effects().push(effect);
+            }
+        }
+    }
+}
+
+fn remote_targets(
+    cx: &Context<'_>,
+    scope: &Scope,
+    purpose: Purpose,
+    loaded: &mut Vec<(PathBuf, Mode, Vec<Setting>)>,
+) -> Vec<String> {
+    let mode = mode_of(cx, scope, purpose);
+    let project = cx.workspace.project();
+    let cwd = scope.cwd().unwrap_or(project);
+    let directories: Vec<_> = cwd.ancestors().take_while(|at| *at == cwd || at.starts_with(project)).collect();
+    for directory in &directories {
+        if !loaded.iter().any(|(at, held, _)| at == directory && *held == mode) {
+            loaded.push((directory.to_path_buf(), mode.clone(), settings::load(cx, directory, &mode)));
+        }
+    }
+    let (environment, mut found) = environment_settings(cx, scope);
+    let from_files = directories.iter().filter_map(|it| loaded.iter().find(|(at, held, _)| at == it && *held == mode));
+    // For each name, the values that it may have, strongest first.
+    let mut effective = BTreeMap::<&str, Vec<&Setting>>::new();
+    for setting in environment.iter().chain(from_files.flat_map(|(.., settings)| settings)) {
+        let values = effective.entry(&setting.name).or_default();
+        if !values.iter().any(|stronger| stronger.overrides && stronger.file != setting.file) {
+            values.push(setting);
+        }
+    }
+    let lookup = |name: &str| Some(effective.get(name)?.first()?.value.clone());
+    let is_switched_off = |name: &str| {
+        let mut switches = SWITCHES.iter().filter(|(.., others)| name.starts_with(others));
+        switches.any(|(switch, values, _)| lookup(switch).is_some_and(|value| values.contains(&value.as_str())))
+    };
+    for Setting { name, value, file, .. } in effective.values().flatten().copied() {
+        let value = if value.contains('$') { &dotenv::substitute(value, lookup) } else { value };
+        let Some((service, host)) = address::locate(name, value) else { continue };
+        let is_unused = name.split('_').any(|word| ELSEWHERE.contains(&word))
+            || is_switched_off(name)
+            || mode.is_migration && service != Service::Database
+            || purpose == Purpose::Script && !scripts_may_connect(cx, name);
+        if !is_unused && !is_compose_service(cx, &directories, host) {
+            found.push(format!("the {} at {host}, which {file} names", noun(service)));
+        }
+    }
+    if mode.is_migration && ["prod", "stag", "live", "…"].iter().any(|name| mode.environment.starts_with(name)) {
+        found.push(format!("the database of the environment `{}`", mode.environment));
+    }
+    found
+}
+
+fn mode_of(cx: &Context<'_>, scope: &Scope, purpose: Purpose) -> Mode {
+    let text = |name: &str| Some(scope.variable(name, cx.workspace)?.known().unwrap_or("…").to_owned());
+    let named = ENVIRONMENT_VARIABLES.iter().find_map(|name| text(name)).filter(|name| !name.is_empty());
+    let default = if purpose == Purpose::Test { "test" } else { "development" };
+    let environment = named.map_or_else(|| default.to_owned(), |name| name.to_lowercase().replace('/', ""));
+    let is_test = environment.starts_with("test") || purpose == Purpose::Test && environment.starts_with("dev");
+    let django = text("DJANGO_SETTINGS_MODULE").map(|module| format!("{}.py", module.replace('.', "/")));
+    Mode { environment, is_test, is_migration: purpose == Purpose::Migrate, django, named: text(CONFIGURATION) }
+}
+
+/// The variables that the call sets and those that it inherits, and a phrase for each address that is not known.
+fn environment_settings(cx: &Context<'_>, scope: &Scope) -> (Vec<Setting>, Vec<String>) {
+    let (mut settings, mut unresolved) = (Vec::new(), Vec::new());
+    let mut add = |name: &str, value: &str, file: String| {
+        settings.push(Setting { name: settings::variable_name(name), value: value.to_owned(), file, overrides: true });
+    };
+    for (name, value) in scope.exported().filter(|(name, _)| !name.contains(' ')) {
+        match value {
+            Value::Known(text) => {
+                add(name, text, dotenv::origin(cx, scope, name, text).unwrap_or("the command".into()))
+            }
+            Value::Shaped(shape) => add(name, &shape.replace('\0', "0"), "the command".to_owned()),
+            Value::Opaque { .. } | Value::PathsIn(_) => {
+                let service = address::service_named(name);
+                unresolved.extend(service.map(|service| format!("the {} that `{name}` names", noun(service))));
+            }
+        }
+    }
+    for (name, value) in cx.workspace.variables() {
+        // Most of an inherited environment has nothing to do with services.
+        if value.contains("://") || ["HOST", "DB", "URL", "CONNECTION", "MAIL"].iter().any(|word| name.contains(word)) {
+            add(name, value, format!("the variable {name}"));
+        }
+    }
+    (settings, unresolved)
+}
+
+fn scripts_may_connect(cx: &Context<'_>, name: &str) -> bool {
+    let mut texts = cx.scripts().iter().map(|script| &script.text);
+    texts.any(|text| text.contains(name) || CLIENT_WORDS.iter().any(|word| text.contains(word)))
+}
+
+fn is_compose_service(cx: &Context<'_>, directories: &[&Path], host: &str) -> bool {
+    let mut composed = directories.iter().filter_map(|directory| Document::first(cx, directory, COMPOSE_FILES).ok()?);
+    let names = |(name, service): (&str, &serde_json::Value)| name == host || service["container_name"] == host;
+    !host.contains('.') && composed.any(|file| files::entries(&file.root["services"]).any(names))
+}
+
+fn noun(service: Service) -> &'static str {
+    match service {
+        Service::Database => "database",
+        Service::Broker => "broker or cache",
+        Service::Mail => "mail relay",
+    }
+}
