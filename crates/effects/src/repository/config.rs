@@ -10,7 +10,6 @@ use gix::config::path::interpolate;
 use gix::config::{File, Source};
 
 use super::{Layout, RepositoryError};
-use crate::disk;
 
 /// The system's, the user's and the repository's settings, with their includes.
 pub(crate) struct Config {

@@ -158,7 +158,7 @@ impl Repository {
             || self.remotes().keys().any(|remote| {
                 let head = self.store.find_reference(&format!("refs/remotes/{remote}/HEAD"));
                 let wanted = format!("refs/remotes/{remote}/{name}");
-                head.is_ok_and(|head| head.target().try_name().is_some_and(|target| target.as_bstr() == &wanted))
+                head.is_ok_and(|head| head.target().try_name().is_some_and(|target| target.as_bstr() == wanted.as_str()))
             })
     }
 
