@@ -160,29 +160,33 @@ impl<'a> Context<'a> {
     }
 
     /// Reports that a directory is made, with the missing ones above it if `makes_parents`.
-pub(crate) fn make_directory(&mut self, word: &Word, makes_parents: bool) {
-    let real = match self.target(word, true) {
-        Target::Path(place) if !self.is_remote() => place.real,
-        _ => PathBuf::new(),
-    };
-    let may_be_missing = |path: &&Path| path.has_root() && matches!(self.entry(path), Entry::Missing | Entry::Uncertain);
-    let missing: Vec<_> = real.ancestors().take_while(may_be_missing).take(if makes_parents { usize::MAX } else { 1 }).collect();
-    let is_free = missing.iter().all(|path| matches!(self.overlay.entry_if_any(path), Entry::Missing | Entry::Directory));
-    // Outside the user's own directories, it may well be refused.
-    let is_allowed = missing.last().and_then(|top| top.parent()).is_some_and(|base| {
-        let own = [self.workspace.home(), self.workspace.project()];
-        self.entry(base) == Entry::Directory && (own.iter().any(|root| base.starts_with(root)) || self.is_in_temp(base))
-    });
-    self.write(word, Writing::Create, Data::Opaque);
-    missing.iter().rev().for_each(|path| self.overlay.make_directory(path, is_free && is_allowed));
-}
+    pub(crate) fn make_directory(&mut self, word: &Word, makes_parents: bool) {
+        let real = match self.target(word, true) {
+            Target::Path(place) if !self.is_remote() => place.real,
+            _ => PathBuf::new(),
+        };
+        let may_be_missing =
+            |path: &&Path| path.has_root() && matches!(self.entry(path), Entry::Missing | Entry::Uncertain);
+        let missing: Vec<_> =
+            real.ancestors().take_while(may_be_missing).take(if makes_parents { usize::MAX } else { 1 }).collect();
+        let is_free =
+            missing.iter().all(|path| matches!(self.overlay.entry_if_any(path), Entry::Missing | Entry::Directory));
+        // Outside the user's own directories, it may well be refused.
+        let is_allowed = missing.last().and_then(|top| top.parent()).is_some_and(|base| {
+            let own = [self.workspace.home(), self.workspace.project()];
+            self.entry(base) == Entry::Directory
+                && (own.iter().any(|root| base.starts_with(root)) || self.is_in_temp(base))
+        });
+        self.write(word, Writing::Create, Data::Opaque);
+        missing.iter().rev().for_each(|path| self.overlay.make_directory(path, is_free && is_allowed));
+    }
 
-/// Whether a real path is a temp directory or lies in one.
-pub(crate) fn is_in_temp(&self, path: &Path) -> bool {
-    self.workspace.temp.iter().any(|temp| path.starts_with(temp))
-}
+    /// Whether a real path is a temp directory or lies in one.
+    pub(crate) fn is_in_temp(&self, path: &Path) -> bool {
+        self.workspace.temp.iter().any(|temp| path.starts_with(temp))
+    }
 
-/// Reports that the code in the working directory is run.
+    /// Reports that the code in the working directory is run.
     pub(crate) fn run_here(&mut self, purpose: Purpose, span: Span) {
         self.emit(EffectKind::Run(purpose), self.target(&Word::literal(".", span), true), span);
     }

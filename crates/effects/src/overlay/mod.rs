@@ -47,7 +47,11 @@ enum Change {
     Downloaded(String),
     Link(PathBuf),
     /// What was at `source` before the change `before`.
-    Copy { source: PathBuf, before: usize, is_move: bool },
+    Copy {
+        source: PathBuf,
+        before: usize,
+        is_move: bool,
+    },
     /// Anything at or below the path may differ.
     Tree,
     /// Git has replaced the content of the files that it tracks.
@@ -87,7 +91,8 @@ impl Overlay {
     /// The files that the call may have put content in by name.
     pub(crate) fn written(&self) -> impl Iterator<Item = &Path> {
         use Change::{Copy, Downloaded, Edited, Link, Replaced};
-        let has_content = |id: &usize| matches!(self.changes[*id], Replaced(_) | Edited(_) | Downloaded(_) | Link(_) | Copy { .. });
+        let has_content =
+            |id: &usize| matches!(self.changes[*id], Replaced(_) | Edited(_) | Downloaded(_) | Link(_) | Copy { .. });
         self.by_path.iter().filter(move |(_, ids)| ids.iter().any(has_content)).map(|(path, _)| path.as_path())
     }
 
@@ -95,8 +100,12 @@ impl Overlay {
         match (&effect.kind, &effect.target) {
             (EffectKind::Run(Purpose::Script) | EffectKind::Write(Writing::Attributes | Writing::Format, _), _) => {}
             (EffectKind::Run(_) | EffectKind::Unknown, _) => self.has_run_code = true,
-            (EffectKind::Write(..) | EffectKind::Delete(_), Target::Within(place)) => self.record(&place.real, Change::Tree, true),
-            (EffectKind::Delete(removal), Target::Path(place)) => self.record(&place.real, Change::Removed, *removal == Removal::Whole),
+            (EffectKind::Write(..) | EffectKind::Delete(_), Target::Within(place)) => {
+                self.record(&place.real, Change::Tree, true)
+            }
+            (EffectKind::Delete(removal), Target::Path(place)) => {
+                self.record(&place.real, Change::Removed, *removal == Removal::Whole)
+            }
             (EffectKind::Write(writing, data), Target::Path(place)) => self.write(&place.real, *writing, data),
             _ => {}
         }
@@ -133,7 +142,8 @@ impl Overlay {
                 let is_pending = |id: &usize| matches!(self.changes[*id], Change::Removed) && !self.history.has(*id);
                 let removal = self.by_path.get(&source.real).and_then(|ids| ids.last().copied()).filter(is_pending);
                 let before = removal.unwrap_or(now);
-                let fits = entry == Entry::Missing || (entry, self.entry_before(&source.real, before)) == (Entry::File, Entry::File);
+                let fits = entry == Entry::Missing
+                    || (entry, self.entry_before(&source.real, before)) == (Entry::File, Entry::File);
                 let is_sure = is_sure && fits && exists(&source.real, before) && !path.starts_with(&source.real);
                 removal.filter(|_| is_sure).into_iter().for_each(|removal| self.history.add(removal));
                 self.record(path, Change::Copy { source: source.real.clone(), before, is_move: true }, is_sure);
@@ -144,7 +154,9 @@ impl Overlay {
             (_, Data::Link(_)) => self.record(path, replacement(data, now), is_sure && entry != Entry::Directory),
             (Writing::Create, Data::Opaque) => self.record(path, Change::Created, can_succeed),
             _ if entry == Entry::Directory || writing == Writing::Generate => self.record(path, Change::Tree, true),
-            (Writing::Edit, Data::Opaque | Data::Edits(_)) => self.record(path, Change::Edited(None), is_sure && entry == Entry::File),
+            (Writing::Edit, Data::Opaque | Data::Edits(_)) => {
+                self.record(path, Change::Edited(None), is_sure && entry == Entry::File)
+            }
             _ => self.record(path, replacement(data, now), is_sure),
         }
     }

@@ -66,10 +66,10 @@ impl<'a> Version<'a> {
     }
 
     fn is_at(&self, path: &Path) -> bool {
-matches!(&self.base, Base::Disk(own, _) if own == path)
-}
+        matches!(&self.base, Base::Disk(own, _) if own == path)
+    }
 
-fn link(&self) -> Option<PathBuf> {
+    fn link(&self) -> Option<PathBuf> {
         match &self.base {
             Base::Link(target) => Some(target.to_path_buf()),
             Base::Disk(path, kind) if kind.is_symlink() => fs::read_link(path).ok(),
@@ -114,13 +114,17 @@ impl Overlay {
             Change::Directory => vec![Version::new(Base::Directory)],
             Change::Link(target) => vec![Version::new(Base::Link(target))],
             Change::Downloaded(source) => vec![Version::new(Base::Download(source))],
-            Change::Replaced(text) if is_below => vec![Version::new(if text.is_some() { Base::Missing } else { Base::Unknown })],
+            Change::Replaced(text) if is_below => {
+                vec![Version::new(if text.is_some() { Base::Missing } else { Base::Unknown })]
+            }
             Change::Replaced(Some(text)) => vec![Version::new(Base::Text(text))],
             Change::Replaced(None) => vec![Version::new(Base::Text("")).altered()],
             Change::Created => olds.map(|version| version.or(Base::Unknown)).collect(),
             Change::Edited(tail) => {
                 let append = |tails: Vec<_>| Some([tails, vec![tail.as_deref()?]].concat());
-                olds.map(|old| old.or(Base::Text(""))).map(|old| Version { tails: old.tails.and_then(append), ..old }).collect()
+                olds.map(|old| old.or(Base::Text("")))
+                    .map(|old| Version { tails: old.tails.and_then(append), ..old })
+                    .collect()
             }
             Change::Checkout => olds.map(Version::altered).collect(),
             Change::Tree if is_below => olds.map(Version::altered).chain([Version::new(Base::Unknown)]).collect(),
@@ -130,7 +134,9 @@ impl Overlay {
                 // A copy of a directory leaves what the destination already had.
                 let place = |version: Version<'a>| match version.base {
                     Base::Missing if is_below => old.clone(),
-                    _ => vec![Version { is_moved: *is_move && (version.is_moved || version.is_at(&origin)), ..version }],
+                    _ => {
+                        vec![Version { is_moved: *is_move && (version.is_moved || version.is_at(&origin)), ..version }]
+                    }
                 };
                 self.trace(&origin, *before, steps).into_iter().flat_map(place).collect()
             }
@@ -153,7 +159,8 @@ impl Overlay {
         if !self.moves_links || place.given.starts_with("/dev") {
             return (place, false);
         }
-        let names = |path: &Path| path.components().rev().map(|name| PathBuf::from(name.as_os_str())).collect::<Vec<_>>();
+        let names =
+            |path: &Path| path.components().rev().map(|name| PathBuf::from(name.as_os_str())).collect::<Vec<_>>();
         let (mut real, mut pending, mut links, mut is_doubtful) = (PathBuf::new(), names(path), 0, false);
         while let Some(name) = pending.pop() {
             match name.components().next() {
@@ -193,7 +200,9 @@ impl Overlay {
 
     fn former_paths(&self, path: &Path, counts: impl Fn(&Version<'_>) -> bool) -> Vec<PathBuf> {
         let versions = [path].into_iter().chain(self.changed_below(path)).flat_map(|at| self.versions(at, NOW));
-        let former = versions.filter(counts).filter_map(|version| if let Base::Disk(former, _) = version.base { Some(former) } else { None });
+        let former = versions
+            .filter(counts)
+            .filter_map(|version| if let Base::Disk(former, _) = version.base { Some(former) } else { None });
         former.filter(|former| !former.starts_with(path)).collect()
     }
 
@@ -205,7 +214,9 @@ impl Overlay {
     /// What the call may have filled a real path from, if that is a download or an archive.
     pub(crate) fn downloaded(&self, path: &Path) -> Option<&str> {
         self.last_change(path, NOW)?;
-        self.versions(path, NOW).into_iter().find_map(|version| if let Base::Download(source) = version.base { Some(source) } else { None })
+        self.versions(path, NOW)
+            .into_iter()
+            .find_map(|version| if let Base::Download(source) = version.base { Some(source) } else { None })
     }
 
     pub(crate) fn read_text(&self, path: &Path) -> Result<String, Unreadable> {
@@ -229,7 +240,9 @@ impl Overlay {
     /// What is at a path, following links.
     pub(crate) fn entry(&self, path: &Path) -> Entry {
         if self.changes.is_empty() {
-            return path.metadata().map_or(Entry::Missing, |found| if found.is_dir() { Entry::Directory } else { Entry::File });
+            return path
+                .metadata()
+                .map_or(Entry::Missing, |found| if found.is_dir() { Entry::Directory } else { Entry::File });
         }
         let (place, is_doubtful) = self.resolve(path, true);
         if is_doubtful { Entry::Uncertain } else { self.entry_before(&place.real, NOW) }
@@ -239,7 +252,12 @@ impl Overlay {
         common_entry(self.versions(path, before).iter().map(Version::entry))
     }
 
-    /// What is at a real path if anything is.
+    /// Whether the call may have removed what is at a real path, or failed to make it.
+pub(crate) fn may_be_missing(&self, path: &Path) -> bool {
+    self.last_change(path, NOW).is_some() && self.versions(path, NOW).iter().any(|version| version.base == Base::Missing)
+}
+
+/// What is at a real path if anything is.
     pub(crate) fn entry_if_any(&self, path: &Path) -> Entry {
         common_entry(self.versions(path, NOW).iter().map(Version::entry).filter(|entry| *entry != Entry::Missing))
     }
@@ -249,7 +267,9 @@ impl Overlay {
         let (mut names, mut sources) = (BTreeSet::new(), vec![(directory.to_owned(), NOW)]);
         for _ in 0..MAX_LINKS {
             let Some((source, mut before)) = sources.pop() else {
-                let may_exist = |name: &String| self.changes.is_empty() || self.entry_if_any(&directory.join(name)) != Entry::Missing;
+                let may_exist = |name: &String| {
+                    self.changes.is_empty() || self.entry_if_any(&directory.join(name)) != Entry::Missing
+                };
                 return Some(names.into_iter().filter(may_exist).collect());
             };
             for entry in fs::read_dir(&source).into_iter().flatten().flatten() {
@@ -264,7 +284,9 @@ impl Overlay {
                 match &self.changes[id] {
                     Change::Tree | Change::Downloaded(_) => return None,
                     Change::Removed if self.history.has(id) => break,
-                    Change::Copy { source: from, before, .. } => sources.push((from.join(source.strip_prefix(at).ok()?), *before)),
+                    Change::Copy { source: from, before, .. } => {
+                        sources.push((from.join(source.strip_prefix(at).ok()?), *before))
+                    }
                     _ => {}
                 }
                 before = id;

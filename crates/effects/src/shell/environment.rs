@@ -229,8 +229,7 @@ fn report_output(cx: &mut Context<'_>, value: &Value, span: Span) {
     let is_temp = target.place().is_some_and(|place| cx.workspace.temp.contains(&place.real));
     if !is_temp {
         // Scratch files come and go in it, and what was there is left alone.
-        let is_in_temp =
-            target.place().is_some_and(|place| cx.is_in_temp(&place.real));
+        let is_in_temp = target.place().is_some_and(|place| cx.is_in_temp(&place.real));
         let writing = if is_in_temp { Writing::Create } else { Writing::Generate };
         cx.emit(EffectKind::Write(writing, Data::Opaque), target, span);
     }
@@ -281,8 +280,7 @@ fn is_inert(cx: &Context<'_>, name: &str, value: &Value) -> bool {
         || is_among("true false yes no on off", &text.to_ascii_lowercase());
     let is_path = text.starts_with(['/', '~']) || text.split('/').any(|part| part == "..");
     let is_own = |path: &str| {
-        let is_in_temp =
-            cx.place(path, true).is_some_and(|place| cx.is_in_temp(&place.real));
+        let is_in_temp = cx.place(path, true).is_some_and(|place| cx.is_in_temp(&place.real));
         is_in_temp || is_in_project(cx, path) || path == "/dev/null"
     };
     // A data file may well be named by a `PATH`; a list of directories to search is not.

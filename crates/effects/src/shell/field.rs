@@ -50,6 +50,7 @@ impl Field {
     fn push(&mut self, text: &str, is_quoted: bool) {
         self.is_started = true;
         if self.text.len() + text.len() > MAX_TEXT_BYTES {
+self.text.clear();
             self.make_opaque(true);
         }
         if matches!(self.rest, Rest::Opaque { .. }) {
@@ -119,7 +120,7 @@ impl Fields {
     }
 
     pub(super) fn push_text(&mut self, text: &str, quoting: Quoting) {
-        if quoting != Quoting::Expanded {
+        if quoting != Quoting::Expanded  {
             return self.current.push(text, quoting == Quoting::Quoted);
         }
         let Some(separators) = self.separators.take() else { return self.current.make_opaque(true) };

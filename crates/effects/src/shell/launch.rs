@@ -119,7 +119,7 @@ fn installed(cx: &mut Context<'_>, command: Command<'_>) -> Stream {
         "sh" | "bash" | "zsh" | "dash" | "ksh" | "ash" => scripts::run_shell(cx, command),
         "find" | "gfind" => find::run(cx, command),
         "xargs" | "gxargs" => xargs::run(cx, command),
-        
+
         "rm" | "rmdir" | "cat" | "grep" => {
             let args: Vec<_> = command.args.iter().flat_map(|word| find::refine_word(cx, word)).collect();
             described(cx, Command { args: &args, ..command })

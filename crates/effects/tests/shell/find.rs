@@ -29,7 +29,10 @@ fn find_names_the_files_that_it_would_change() {
         let prefix = if command.contains("-frob") { "unknown; " } else { "" };
         scratch.check(&[(command, &format!("{prefix}{}", listed(expected)))]);
     }
-    scratch.check(&[("find ~ -name '*.md' -delete", "read:names ~; delete ~/**"), ("find src data -newer a.txt", "read:names src; read:names data")]);
+    scratch.check(&[
+        ("find ~ -name '*.md' -delete", "read:names ~; delete ~/**"),
+        ("find src data -newer a.txt", "read:names src; read:names data"),
+    ]);
 }
 
 #[test]
@@ -43,9 +46,15 @@ fn xargs_runs_its_command_with_what_it_reads() {
     project().file("list", "a.txt\nb.txt\n").check(&[
         ("echo a b | xargs rm", "delete a; delete b"),
         ("xargs rm <list", "read list; delete a.txt; delete b.txt"),
-        ("xargs -a list -I % cp % %.bak", "read list; read a.txt; write:replace a.txt.bak; read b.txt; write:replace b.txt.bak"),
+        (
+            "xargs -a list -I % cp % %.bak",
+            "read list; read a.txt; write:replace a.txt.bak; read b.txt; write:replace b.txt.bak",
+        ),
         ("printf 'a b\\0' | xargs -0 rm", "delete a b"),
-        ("echo a.txt x b.txt y | xargs -n2 mv", "delete:moved a.txt; write:replace x; delete:moved b.txt; write:replace y"),
+        (
+            "echo a.txt x b.txt y | xargs -n2 mv",
+            "delete:moved a.txt; write:replace x; delete:moved b.txt; write:replace y",
+        ),
         ("echo ': >x' | xargs -I{} sh -c '{}'", "write:replace x"),
         ("echo \"'a b'\" | xargs rm", "unknown; delete ?"),
         ("echo a | xargs", ""),
