@@ -27,7 +27,7 @@ use crate::context::Context;
 
 /// Reports the effects of the installed program of this name, and returns what it prints.
 pub(crate) fn run(cx: &mut Context<'_>, command: Command<'_>) -> Stream {
-    let (router, entry) = Router::new(described(cx.programs, command.name).flat_map(Program::routes));
+    let (router, entry) = Router::new(described(cx.programs, command.name).collect());
     if entry.is_none() && !router.is_open() {
         cx.unknown(format!("the program `{}`", command.name), command.span);
         return match command.stdin {

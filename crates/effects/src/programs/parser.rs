@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use automode_core::Span;
+use memchr::memmem::Finder;
 
 use super::args::{Args, Flag, head, tail};
 use super::notation::{FlagSpec, Takes};
@@ -140,16 +141,19 @@ impl<'a> Parser<'a> {
         }
         let is_whole = !matches!(word.value, Value::Opaque { .. });
         let (name, attached) = match text.split_once('=') {
+            // In `cut -d=`, the sign is the value.
+            Some((name, "")) if name.len() == 2 && is_whole => (name, Some(tail(word, 2))),
             Some((name, _)) => (name, Some(tail(word, name.len() + 1))),
             None => (text, None),
         };
         let single_dash = self.parsed.chain.iter().any(|entry| entry.single_dash);
         let is_number = is_whole && text.bytes().skip(1).all(|byte| byte.is_ascii_digit() || byte == 0);
-        let same =
-            |own: &str| own == name || single_dash && own.trim_start_matches('-') == name.trim_start_matches('-');
-        if let Some(listed) = self.find(same).filter(|_| is_whole || attached.is_some()) {
+        let stem = if single_dash { name.strip_prefix('-').filter(|rest| rest.starts_with('-')) } else { None };
+        let stem = stem.unwrap_or(name);
+        let same = |own: &str| own == stem || single_dash && own.strip_prefix('-') == Some(stem);
+        if let Some(listed) = self.find(stem, same).filter(|_| is_whole || attached.is_some()) {
             self.take(cx, listed, word, attached);
-        } else if let Some(listed) = is_number.then(|| self.find(|own| own == "-NUM")).flatten() {
+        } else if let Some(listed) = is_number.then(|| self.find_exact("-NUM")).flatten() {
             self.push(listed, "", Some(tail(word, 1)), word.span);
         } else if let Some((listed, length)) = self.find_prefix(text) {
             self.push(listed, listed.0.roles, Some(tail(word, length)), word.span);
@@ -157,7 +161,7 @@ impl<'a> Parser<'a> {
             self.cluster(cx, word);
         } else if !self.allows_any_flag() {
             self.report(cx, "the option", if is_whole { name } else { text }, word.span);
-        } else if let Some(listed) = self.find(|own| name.starts_with("--") && own.starts_with(name)) {
+        } else if let Some(listed) = self.find(name, |own| name.starts_with("--") && own.starts_with(name)) {
             // Many programs take any unambiguous start of a long flag for the flag.
             self.take(cx, listed, word, attached);
         } else {
@@ -171,7 +175,7 @@ impl<'a> Parser<'a> {
         for (at, letter) in text.char_indices().skip(1) {
             let name = format!("-{letter}");
             let end = at + letter.len_utf8();
-            match self.find(|own| own == name || own == "-NUM" && letter.is_ascii_digit()) {
+            match self.find_exact(&name).or_else(|| letter.is_ascii_digit().then(|| self.find_exact("-NUM"))?) {
                 Some(listed) if listed.0.takes == Takes::Nothing => self.push(listed, "", None, word.span),
                 Some(listed) => {
                     let skipped =
@@ -243,22 +247,31 @@ impl<'a> Parser<'a> {
         self.parsed.args.flags.push(Flag { names, value, span, roles: "", owner: None });
     }
 
-    /// The first listed flag with a spelling that `accepts`. The subcommand's own flags come before inherited ones.
-    fn find(&self, mut accepts: impl FnMut(&'a str) -> bool) -> Option<Listed<'a>> {
+    /// The first listed flag with a spelling that holds `part` and that `accepts`. The subcommand's own flags come
+    /// before inherited ones.
+    fn find(&self, part: &str, mut accepts: impl FnMut(&'a str) -> bool) -> Option<Listed<'a>> {
         let chain = &self.parsed.chain;
         let entry = chain.last()?;
         let inherited = chain.iter().rev().map(|entry| (entry.global, None));
-        let own = |list| (list, Some(chain.len()));
+        let own = |list: &'a str| (list, Some(chain.len()));
+        let finder = Finder::new(part);
         [own(entry.flags)].into_iter().chain(inherited).chain([own(entry.implied)]).find_map(|(list, owner)| {
-            let mut specs = list.split_ascii_whitespace().map(FlagSpec::parse);
+            let mut specs = finder.find_iter(list.as_bytes()).filter_map(|at| {
+                let start = list.get(..at)?.rfind(' ').map_or(0, |space| space + 1);
+                list.get(start..)?.split_ascii_whitespace().next().map(FlagSpec::parse)
+            });
             Some((specs.find(|spec| spec.names.split('|').any(&mut accepts))?, owner))
         })
+    }
+
+    fn find_exact(&self, name: &str) -> Option<Listed<'a>> {
+        self.find(name, |own| own == name)
     }
 
     /// A listed flag such as `-D*` that `text` starts with, and the length of that start.
     fn find_prefix(&self, text: &str) -> Option<(Listed<'a>, usize)> {
         let mut length = 0;
-        let listed = self.find(|own| {
+        let listed = self.find("*", |own| {
             length = own.len().saturating_sub(1);
             own.strip_suffix('*').is_some_and(|prefix| text.starts_with(prefix))
         })?;
@@ -266,7 +279,7 @@ impl<'a> Parser<'a> {
     }
 
     fn is_listed_plus(&self, text: &str) -> bool {
-        self.find(|own| own == text).is_some() || self.find_prefix(text).is_some()
+        self.find_exact(text).is_some() || self.find_prefix(text).is_some()
     }
 
     fn report(&self, cx: &mut Context<'_>, kind: &str, text: &str, span: Span) {

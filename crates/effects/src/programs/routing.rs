@@ -1,10 +1,12 @@
 //! Follows a command's leading words to the entry of its subcommand.
 
-use super::table::{Entry, Route, matches};
+use super::table::{Entry, Program, Route, matches};
 
 /// The routes that the words so far leave open.
 #[derive(Debug, Default)]
 pub(super) struct Router<'a> {
+    /// The programs whose routes have yet to be looked up by the first word.
+    unopened: Vec<Program<'a>>,
     open: Vec<Progress<'a>>,
     /// Whether one route has matched every word so far without a wildcard.
     is_exact: bool,
@@ -19,16 +21,15 @@ struct Progress<'a> {
 }
 
 impl<'a> Router<'a> {
-    /// A router at the program's name, and the program's own entry if it has one. Earlier routes win ties.
-    pub(super) fn new(routes: impl Iterator<Item = Route<'a>>) -> (Self, Option<Entry<'a>>) {
-        let open = routes.map(|route| Progress { route, score: (0, 0), is_exact: true }).collect();
-        let mut router = Self { open, is_exact: true };
-        let entry = router.take_finished();
-        (router, entry)
+    /// A router at the program's name, and the program's own entry if it has one. Earlier programs win ties.
+    pub(super) fn new(mut programs: Vec<Program<'a>>) -> (Self, Option<Entry<'a>>) {
+        let entry = programs.iter().find_map(|program| program.routes("").first().map(Route::entry));
+        programs.retain(|program| program.has_subcommands());
+        (Self { unopened: programs, open: Vec::new(), is_exact: true }, entry)
     }
 
     pub(super) fn is_open(&self) -> bool {
-        !self.open.is_empty()
+        !self.unopened.is_empty() || !self.open.is_empty()
     }
 
     pub(super) fn is_exact(&self) -> bool {
@@ -41,6 +42,11 @@ impl<'a> Router<'a> {
 
     /// Takes the next word, and returns the entry that it leads to, if any.
     pub(super) fn advance(&mut self, word: &str) -> Option<Entry<'a>> {
+        for program in self.unopened.drain(..) {
+            let keys = [word, "*"].into_iter().filter(|key| !key.is_empty() && !key.contains(['\t', '\n']));
+            let routes = keys.flat_map(|key| program.routes(key));
+            self.open.extend(routes.map(|route| Progress { route, score: (0, 0), is_exact: true }));
+        }
         for mut progress in std::mem::take(&mut self.open) {
             if let Some(rest) = progress.route.words.strip_prefix("** ") {
                 progress.is_exact = false;

@@ -73,7 +73,8 @@ pub(crate) struct Functions {
 pub(crate) struct Packed {
     /// The program's names, between bars.
     pub(crate) names: String,
-    /// A line for each path of subcommands: its words, a tab and the offset of its entry in `bodies`.
+    /// Before each path of subcommands, a line break. Then, between tabs: a first word to look it up by (`*` if that
+    /// has a wildcard), its words, and the offset of its entry in `bodies`. The program's own entry comes first.
     pub(crate) routes: String,
     /// A line for each entry: fields between tabs, each led by a letter that says which it is.
     pub(crate) bodies: String,
@@ -115,7 +116,10 @@ pub(crate) fn pack<'a>(entries: impl IntoIterator<Item = (&'a String, &'a Entry)
         }
         for owner in names.split('|').map(|name| owners[name]).collect::<BTreeSet<_>>() {
             let program = &mut programs[owner];
-            program.routes += &format!("{words}\t{}\n", program.bodies.len());
+            let first = words.split(' ').next().unwrap_or_default();
+            for key in if first.contains('*') { "*" } else { first }.split('|') {
+                program.routes += &format!("\n{key}\t{words}\t{}", program.bodies.len());
+            }
             program.bodies += &entry.body();
         }
     }

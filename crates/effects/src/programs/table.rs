@@ -1,5 +1,7 @@
 //! Finds a program's packed entries and decodes the ones that a command needs.
 
+use memchr::memmem;
+
 use super::schema::Packed;
 
 /// Where a name, its routes and its bodies lie in [`TEXT`].
@@ -66,9 +68,16 @@ impl<'a> Program<'a> {
         named.map(|program| Self { routes: &program.routes, bodies: &program.bodies })
     }
 
-    pub(super) fn routes(self) -> impl Iterator<Item = Route<'a>> {
-        let lines = self.routes.lines().filter_map(|line| line.split_once('\t'));
-        lines.map(move |(words, offset)| Route { words, offset, bodies: self.bodies })
+    /// The routes that are filed under `key`: a first word, `*` for a wildcard, or nothing for the program itself.
+    pub(super) fn routes(self, key: &str) -> Vec<Route<'a>> {
+        let start = format!("\n{key}\t");
+        let lines = memmem::find_iter(self.routes.as_bytes(), &start)
+            .filter_map(|at| self.routes.get(at + start.len()..)?.lines().next()?.split_once('\t'));
+        lines.map(|(words, offset)| Route { words, offset, bodies: self.bodies }).collect()
+    }
+
+    pub(super) fn has_subcommands(self) -> bool {
+        self.routes.rsplit_once('\n').is_some_and(|(_, last)| !last.starts_with('\t'))
     }
 }
 

@@ -3,7 +3,7 @@
 use automode_core::{Data, Reading, Span, Writing};
 
 use super::scanner::Scanner;
-use super::{inline_text, read_files, reveal_variable, script_text, word_of};
+use super::{inline_text, keys, reveal_variable, script_text, word_of};
 use crate::command::{Stream, Word};
 use crate::context::Context;
 use crate::programs::{Args, assigned_name, run_shell};
@@ -33,7 +33,10 @@ pub(crate) fn awk(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
         }
     }
     let files = || operands.iter().filter(|operand| assigned_name(operand).is_none());
-    read_files(cx, files());
+    let body = first.and_then(Word::known).map(|program| program.trim_matches(['{', '}', ' ', ';']));
+    let field = body.and_then(|body| body.strip_prefix("print $")?.parse::<u8>().ok());
+    let splits_at_equals = args.value("-F").and_then(Word::known) == Some("=") && args.flags.len() == 1;
+    keys::read_lines(cx, files(), field == Some(1) && splits_at_equals && operands.len() == files().count());
     for library in args.values("-i") {
         if library.known() == Some("inplace") {
             files().for_each(|file| cx.write(file, Writing::Edit, Data::Opaque));
@@ -41,11 +44,7 @@ pub(crate) fn awk(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
             cx.unknown(format!("the awk library `{}`", library.shown()), library.span);
         }
     }
-    let selects_field = first.and_then(Word::known).is_some_and(|program| {
-        let body = program.trim_matches(['{', '}', ' ', ';']);
-        body.strip_prefix("print $").is_some_and(|field| field.parse::<u8>().is_ok())
-    });
-    if selects_field && operands.is_empty() && *args.command.stdin == Stream::Tokens {
+    if field.is_some() && operands.is_empty() && *args.command.stdin == Stream::Tokens {
         Stream::Tokens
     } else {
         Stream::Opaque

@@ -23,7 +23,7 @@ pub(crate) fn rm(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
 
 pub(crate) fn mkdir(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     for path in &args.operands {
-        cx.write(path, Writing::Create, Data::Opaque);
+        cx.make_directory(path, args.has("-p -d"));
     }
     Stream::Opaque
 }
@@ -108,8 +108,10 @@ pub(crate) fn mktemp(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     let name = format!("{before}XXX{}{after}{suffix}", cx.effects().len());
     let path = if directory.is_empty() { name } else { format!("{}/{name}", directory.trim_end_matches('/')) };
     let word = Word::literal(&path, args.command.span);
-    if !args.has("-u") {
-        cx.write(&word, Writing::Create, Data::Opaque);
+    match (args.has("-u"), args.has("-d")) {
+        (true, _) => {}
+        (false, true) => cx.make_directory(&word, false),
+        (false, false) => cx.write(&word, Writing::Create, Data::Opaque),
     }
     Stream::Text(path + "\n")
 }

@@ -6,6 +6,7 @@ pub(crate) mod copying;
 pub(crate) mod files;
 pub(crate) mod http;
 pub(crate) mod jq;
+mod keys;
 pub(crate) mod output;
 pub(crate) mod patch;
 pub(crate) mod perl;

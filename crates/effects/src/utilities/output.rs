@@ -4,7 +4,7 @@ use std::path::Path;
 
 use automode_core::Target;
 
-use super::{common_root, entry_at, reveal_variable};
+use super::{common_root, entry_at, keys, reveal_variable};
 use crate::command::{Stream, Value, Word};
 use crate::context::Context;
 use crate::overlay::Entry;
@@ -41,13 +41,20 @@ pub(crate) fn summary(_cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     if args.operands.is_empty() { Stream::Tokens } else { Stream::Opaque }
 }
 
-/// Parts of tokens are tokens.
-pub(crate) fn pieces(_cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
-    let keeps_tokens = match args.command.name {
-        "tr" => args.has("-d") && args.operands.len() == 1,
-        _ => args.operands.is_empty() && !args.has("--output-delimiter"),
-    };
-    if keeps_tokens && *args.command.stdin == Stream::Tokens { Stream::Tokens } else { Stream::Opaque }
+pub(crate) fn cut(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
+    let value = |flag| args.value(flag).and_then(Word::known);
+    let is_plain = args.flags.iter().all(|flag| flag.is("-b -c -d -f -s"));
+    keys::read_lines(cx, &args.operands, args.flags.len() == 2 && value("-d") == Some("=") && value("-f") == Some("1"));
+    parts_of_tokens(args, is_plain && args.operands.is_empty())
+}
+
+pub(crate) fn tr(_cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
+    parts_of_tokens(args, args.has("-d") && args.operands.len() == 1)
+}
+
+/// What is left of tokens when a filter `only_removes` characters is tokens.
+fn parts_of_tokens(args: &Args<'_>, only_removes: bool) -> Stream {
+    if only_removes && *args.command.stdin == Stream::Tokens { Stream::Tokens } else { Stream::Opaque }
 }
 
 pub(crate) fn date(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {

@@ -4,7 +4,7 @@ use automode_core::{Data, Reading, Writing};
 
 use super::copying::data_from;
 use super::scanner::Scanner;
-use super::{entry_at, inline_text, read_files, script_text, with_suffix, word_of};
+use super::{entry_at, inline_text, keys, script_text, with_suffix, word_of};
 use crate::command::{Stream, Word};
 use crate::context::Context;
 use crate::overlay::Entry;
@@ -64,7 +64,7 @@ pub(crate) fn sed(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
         }
     }
     if !args.has("-i") || !script.writes.is_empty() {
-        read_files(cx, files);
+        keys::read_lines(cx, files, keys::masks_values(&text));
     }
     if args.has("-i") {
         // With `-n`, only what the script prints is kept.
