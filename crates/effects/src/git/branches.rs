@@ -24,7 +24,7 @@ pub(crate) fn branch(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     } else if args.has("--show-current") {
         return print_branch(cx);
     } else {
-        create_or_list(cx, args);
+        return create_or_list(cx, args);
     }
     Stream::Opaque
 }
@@ -32,10 +32,18 @@ pub(crate) fn branch(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
 pub(crate) fn tag(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     if args.has("--delete") {
         change(cx, args, &args.operands);
-    } else {
-        create_or_list(cx, args);
+        return Stream::Opaque;
     }
-    Stream::Opaque
+    create_or_list(cx, args)
+}
+
+/// What a list of refs prints.
+pub(crate) fn list(_: &mut Context<'_>, args: &Args<'_>) -> Stream {
+    let is_names = match args.value("--format") {
+        Some(format) => matches!(format.known(), Some("%(refname)" | "%(refname:short)" | "%(objectname)")),
+        None => args.subcommand == ["tag"] && !args.has("-n --column --verify"),
+    };
+    if is_names { Stream::Tokens } else { Stream::Opaque }
 }
 
 /// `git symbolic-ref NAME` reads, and `git symbolic-ref NAME REF` writes.
@@ -53,10 +61,10 @@ pub(super) fn print_branch(cx: &mut Context<'_>) -> Stream {
     current_branch(cx).map_or(Stream::Tokens, |branch| Stream::Text(branch + "\n"))
 }
 
-fn create_or_list(cx: &mut Context<'_>, args: &Args<'_>) {
-    if let Some(name) = args.operands.first().filter(|_| !args.has(LISTING)) {
-        change(cx, args, if args.has("--force") { std::slice::from_ref(name) } else { &[] });
-    }
+fn create_or_list(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
+    let Some(name) = args.operands.first().filter(|_| !args.has(LISTING)) else { return list(cx, args) };
+    change(cx, args, if args.has("--force") { std::slice::from_ref(name) } else { &[] });
+    Stream::Opaque
 }
 
 fn change(cx: &mut Context<'_>, args: &Args<'_>, dropped: &[Word]) {

@@ -1,5 +1,7 @@
 //! Commands that change nothing: which files they reveal, and what they print.
 
+use std::path::Path;
+
 use automode_core::{EffectKind, Reading, Search};
 
 use super::branches::print_branch;
@@ -7,7 +9,7 @@ use super::pathspec::{self, Fallback};
 use crate::command::{Stream, Value, Word};
 use crate::context::Context;
 use crate::overlay::Entry;
-use crate::programs::Args;
+use crate::programs::{Args, matches};
 
 const SUMMARIES: &str = "--stat --numstat --shortstat --name-only --name-status --summary --quiet --no-patch --raw";
 const PATCHES: &str = "--patch --patch-with-stat --patch-with-raw --unified --word-diff --color-words --cc --dd \
@@ -66,7 +68,36 @@ pub(crate) fn grep(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
 
 pub(crate) fn ls_files(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     let is_decorated = args.has("--stage --unmerged -t -v -f --eol --format --debug --resolve-undo");
-    if is_decorated { Stream::Opaque } else { paths_below(cx, args, &args.operands) }
+    if is_decorated {
+        return Stream::Opaque;
+    }
+    tracked_files(cx, args).map_or_else(|| paths_below(cx, args, &args.operands), Stream::Text)
+}
+
+/// Exactly what a plain `git ls-files` prints, so that what reads the list is not taken to reach ignored files.
+fn tracked_files(cx: &mut Context<'_>, args: &Args<'_>) -> Option<String> {
+    const MAX_FILES: usize = 500;
+    let is_plain = |text: &str| text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/._-+@*".contains(&byte));
+    let is_simple = |text: &&str| {
+        is_plain(text) && text.trim_end_matches('/').split('/').all(|part| !matches!(part, "" | "." | ".."))
+    };
+    let patterns = args.operands.iter().map(|word| word.known().filter(is_simple)).collect::<Option<Vec<_>>>()?;
+    let has_options = args.outer.iter().chain(&args.flags).any(|flag| !flag.is("--cached -z --no-pager"));
+    if has_options || cx.effects().iter().any(|effect| matches!(effect.kind, EffectKind::Git(_))) {
+        return None;
+    }
+    let is_selected = |name: &str| {
+        let selects = |pattern: &&str| matches(pattern, name) || Path::new(name).starts_with(pattern);
+        patterns.is_empty() || patterns.iter().any(selects)
+    };
+    let repository = super::open(cx)?;
+    let names = repository.tracked_below(&cx.place(".", true)?.real).ok()?;
+    let names: Vec<_> = names.filter(|name| is_selected(name)).take(MAX_FILES + 1).collect();
+    // Git prints other names in quotes.
+    let is_verbatim = |name: &String| name.bytes().all(|byte| matches!(byte, b' '..=b'~') && !b"\"\\".contains(&byte));
+    let end = if args.has("-z") { "\0" } else { "\n" };
+    (names.len() <= MAX_FILES && names.iter().all(is_verbatim))
+        .then(|| names.into_iter().map(|name| name + end).collect())
 }
 
 pub(crate) fn rev_parse(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {

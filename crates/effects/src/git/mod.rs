@@ -82,6 +82,11 @@ pub(crate) fn config(cx: &Context<'_>) -> Option<repository::Config> {
     repository::Config::load(Some(&root), Some(cx.workspace.home())).ok()
 }
 
+fn open(cx: &Context<'_>) -> Option<repository::Repository> {
+    let root = root(cx).filter(|_| !cx.is_remote())?;
+    repository::Repository::open_with_home(&root, Some(cx.workspace.home())).ok()
+}
+
 /// Whether the disk may no longer say which branch is checked out at this point of the call.
 fn may_have_switched(cx: &mut Context<'_>) -> bool {
     cx.effects().iter().any(|effect| matches!(effect.kind, EffectKind::Git(Git::Checkout | Git::Bookkeeping)))

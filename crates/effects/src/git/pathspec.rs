@@ -8,7 +8,6 @@ use crate::command::{Value, Word};
 use crate::context::Context;
 use crate::overlay::Entry;
 use crate::programs::Args;
-use crate::repository::Repository;
 
 const WILDCARDS: [char; 4] = ['*', '?', '[', '\\'];
 
@@ -85,11 +84,7 @@ pub(super) fn revision_and_paths<'a>(cx: &Context<'_>, args: &'a Args<'_>) -> (O
 
 /// A name that is neither a file nor a revision counts as a revision: restoring a missing file loses nothing.
 fn may_be_path(cx: &Context<'_>, word: &Word) -> bool {
-    let is_revision = |name| {
-        let root = super::root(cx).filter(|_| !cx.is_remote());
-        let repository = root.and_then(|root| Repository::open_with_home(&root, Some(cx.workspace.home())).ok());
-        repository.is_some_and(|repository| repository.has_revision(name))
-    };
+    let is_revision = |name| super::open(cx).is_some_and(|repository| repository.has_revision(name));
     match &word.value {
         Value::Known(text) if text.starts_with(':') || text.contains(WILDCARDS) => true,
         Value::Known(text) => {

@@ -132,7 +132,7 @@ impl Repository {
     /// Whether an ignore rule covers this path, which need not exist. A tracked file can be covered too.
     pub fn is_ignored(&self, path: &Path, is_dir: bool) -> Result<bool, RepositoryError> {
         let name = self.relative(path)?;
-        Ok(!name.is_empty() && is_excluded(&mut self.excludes()?, &name, is_dir)?)
+        Ok(!name.is_empty() && is_excluded(&mut self.excludes(path)?, &name, is_dir)?)
     }
 
     /// The content of a file at HEAD.
@@ -158,7 +158,9 @@ impl Repository {
             || self.remotes().keys().any(|remote| {
                 let head = self.store.find_reference(&format!("refs/remotes/{remote}/HEAD"));
                 let wanted = format!("refs/remotes/{remote}/{name}");
-                head.is_ok_and(|head| head.target().try_name().is_some_and(|target| target.as_bstr() == wanted.as_str()))
+                head.is_ok_and(|head| {
+                    head.target().try_name().is_some_and(|target| target.as_bstr() == wanted.as_str())
+                })
             })
     }
 
@@ -176,6 +178,16 @@ impl Repository {
     pub fn hooks_dir(&self) -> PathBuf {
         let configured = self.config.path("core.hooksPath").map(|path| self.root.join(path));
         crate::disk::real_path(&configured.unwrap_or_else(|| self.store.common_dir().join("hooks")))
+    }
+
+    /// The names in the index that lie below a directory, relative to it.
+    pub(crate) fn tracked_below(
+        &self,
+        directory: &Path,
+    ) -> Result<impl Iterator<Item = String> + use<'_>, RepositoryError> {
+        let (index, prefix) = (self.index()?, child(&self.relative(directory)?, b""));
+        let entries = index.prefixed_entries(prefix.as_ref()).unwrap_or_default().iter();
+        Ok(entries.filter_map(move |entry| Some(entry.path(index).get(prefix.len()..)?.as_bstr().to_string())))
     }
 
     pub(crate) fn has_revision(&self, name: &str) -> bool {
@@ -197,7 +209,9 @@ impl Repository {
         Ok(self.index()?.prefixed_entries(prefix.as_ref()).is_some_and(|entries| !entries.is_empty()))
     }
 
-    fn excludes(&self) -> Result<gix::AttributeStack<'_>, RepositoryError> {
+    /// The ignore rules, for questions about `path`.
+    fn excludes(&self, path: &Path) -> Result<gix::AttributeStack<'_>, RepositoryError> {
+        path.ancestors().take_while(|directory| directory.starts_with(&self.root)).try_for_each(check_ignore_file)?;
         // Only the ignore files on disk count, so the index need not be read.
         let index = gix::index::State::new(self.store.object_hash());
         Ok(self.store.excludes(&index, None, <_>::default())?)
@@ -241,6 +255,15 @@ const TOO_MUCH_CONTENT: RepositoryError = RepositoryError::Limit { limit: MAX_CO
 
 fn child(directory: &[u8], name: &[u8]) -> BString {
     if directory.is_empty() { name.into() } else { [directory, b"/", name].concat().into() }
+}
+
+/// Refuses an ignore file that is a pipe or a device, since reading it might never end.
+fn check_ignore_file(directory: &Path) -> Result<(), RepositoryError> {
+    let path = directory.join(".gitignore");
+    if path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir()) {
+        return Err(RepositoryError::Io { path, source: std::io::Error::other("it is not a regular file") });
+    }
+    Ok(())
 }
 
 fn is_excluded(excludes: &mut gix::AttributeStack<'_>, name: &BString, is_dir: bool) -> Result<bool, RepositoryError> {

@@ -8,7 +8,7 @@ use gix::bstr::{BString, ByteSlice};
 use gix::index::entry::{Mode, Stage, Stat, stat};
 use gix::index::{Entry, extension};
 
-use super::{MAX_CONTENT_BYTES, Repository, RepositoryError, Tree, child, is_excluded};
+use super::{MAX_CONTENT_BYTES, Repository, RepositoryError, Tree, check_ignore_file, child, is_excluded};
 
 const MAX_ENTRIES: usize = 500_000;
 const MAX_DEPTH: usize = 256;
@@ -53,7 +53,7 @@ impl Repository {
         }
         let mut walk = Walk {
             repository: self,
-            excludes: self.excludes()?,
+            excludes: self.excludes(path)?,
             trusts_mode: self.config.flag("core.fileMode").unwrap_or(cfg!(unix)),
             entries: 0,
             found: Vec::new(),
@@ -152,6 +152,7 @@ impl Walk<'_> {
         let index = repository.index()?;
         let entry = index.entry_index_by_path(name.as_ref()).ok().map(|at| index.entry(at));
         let status = if kind.is_dir() {
+            check_ignore_file(path)?;
             let is_tracked = repository.tracks_below(name)?;
             if !is_tracked && path.join(".git").exists() {
                 let is_restorable = match entry {

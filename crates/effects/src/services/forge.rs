@@ -11,8 +11,9 @@ use crate::programs::{Args, head, tail};
 
 const PUBLIC_HOSTS: &str = "github.com api.github.com gitlab.com";
 
-/// Fields whose values the forge itself assigns.
-const TOKEN_FIELDS: &str = "id iid number databaseId sha oid headRefOid baseRefOid headSha head_sha total_count";
+/// Fields whose values the forge assigns, or holds to a plain form.
+const TOKEN_FIELDS: &str = "id iid number databaseId sha oid headRefOid baseRefOid headSha head_sha total_count \
+    login nameWithOwner";
 
 /// `--hostname`, which chooses where a request goes.
 pub(crate) fn host(cx: &mut Context<'_>, word: &Word) {

@@ -87,3 +87,20 @@ fn rules_see_through_the_users_aliases() {
     let commands = analyse(&scratch, "git pf origin").commands;
     assert!(commands.iter().any(|command| command.words == ["git", "push", "--force", "origin"]), "{commands:?}");
 }
+
+#[test]
+fn a_list_of_tracked_files_reaches_only_those() {
+    let scratch =
+        Scratch::new(&[(".gitignore", ".env"), (".env", "1"), ("a.py", "1"), ("src/b.py", "1"), ("src/c", "1")]);
+    for (command, expected) in [
+        ("git ls-files '*.py' | xargs cat", &["a.py", "src/b.py"][..]),
+        ("git ls-files -z src/ | xargs -0 cat", &["src/b.py", "src/c"]),
+        ("cd src && git ls-files | xargs cat", &["src/b.py", "src/c"]),
+        ("git ls-files --others | xargs cat", &[""]),
+        ("git ls-files '?.py' | xargs cat", &[""]),
+    ] {
+        let effects = analyse(&scratch, command).effects;
+        let read = effects.iter().filter_map(|effect| Some(scratch.relative(&effect.target.place()?.real)));
+        assert_eq!(read.collect::<Vec<_>>(), expected, "{command}");
+    }
+}

@@ -100,6 +100,16 @@ fn damage_is_an_error() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn an_ignore_file_that_is_a_pipe_is_an_error() {
+    let scratch = Scratch::new(&[("src/a", "1")]);
+    scratch.write("src/new", "1");
+    assert!(std::process::Command::new("mkfifo").arg(scratch.root.join("src/.gitignore")).status().unwrap().success());
+    assert!(matches!(scratch.open().status(&scratch.root), Err(RepositoryError::Io { .. })));
+    assert!(scratch.open().is_ignored(&scratch.root.join("src/new"), false).is_err());
+}
+
 #[test]
 fn a_repository_without_commits_has_a_status() {
     let scratch = Scratch::new(&[("a", "1")]);
