@@ -10,6 +10,9 @@ use crate::context::Context;
 use crate::overlay::Entry;
 use crate::programs::{Args, run_shell, some_lines};
 
+/// Scripts that leave nothing of a file.
+const ERASERS: &[&str] = &["d", "1,$d", "/./d", "/.*/d", "/^/d", "s/.*//", "s/^.*$//", "Q"];
+
 /// What a script does beyond transforming its input.
 #[derive(Debug, Default)]
 struct Script<'a> {
@@ -68,7 +71,8 @@ pub(crate) fn sed(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     }
     if args.has("-i") {
         // With `-n`, only what the script prints is kept.
-        let writing = if args.has("-n") { Writing::Replace } else { Writing::Edit };
+        let erases = args.has("-n") || ERASERS.contains(&text.trim().trim_end_matches('g'));
+        let writing = if erases { Writing::Replace } else { Writing::Edit };
         edit_in_place(cx, files, suffix, writing, &script.inserts);
     }
     if files.is_empty() && !script.changes_lines && !args.has("-z") {

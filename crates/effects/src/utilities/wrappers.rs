@@ -1,16 +1,11 @@
 //! Wrappers that do more to a command than start it.
 
-use std::path::Path;
-
 use automode_core::{Data, Writing};
 
 use super::reveal_variable;
 use crate::command::{Stream, Value, Word};
 use crate::context::Context;
 use crate::programs::{Args, assigned_name, head, run_command, run_shell};
-
-/// The environment files for work on this machine. `.local` may follow each name.
-const LOCAL_ENVIRONMENTS: &[&str] = &[".env", ".env.dev", ".env.development", ".env.test", ".env.example"];
 
 pub(crate) fn env(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     let mut words = &args.operands[..];
@@ -91,14 +86,5 @@ pub(crate) fn parallel(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
 pub(crate) fn lock(cx: &mut Context<'_>, word: &Word) {
     if word.known().is_none_or(|text| text.parse::<u16>().is_err()) {
         cx.write(word, Writing::Create, Data::Opaque);
-    }
-}
-
-/// The role of a file of variables. One for another stage may point the command at that stage's services.
-pub(crate) fn environment_file(cx: &mut Context<'_>, word: &Word) {
-    let name = word.known().and_then(|path| Path::new(path).file_name()?.to_str());
-    let name = name.map(|name| name.strip_suffix(".local").unwrap_or(name));
-    if !name.is_some_and(|name| LOCAL_ENVIRONMENTS.contains(&name)) {
-        cx.unknown(format!("the variables in `{}`", word.shown()), word.span);
     }
 }
