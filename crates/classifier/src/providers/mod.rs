@@ -4,7 +4,7 @@
 mod anthropic;
 #[cfg(feature = "command")]
 mod command;
-#[cfg(feature = "http")]
+#[cfg(any(feature = "anthropic", feature = "ollama", feature = "openai"))]
 mod endpoint;
 #[cfg(feature = "http")]
 pub mod http;
@@ -147,7 +147,7 @@ impl ProviderSettings {
     }
 
     /// The key, without the line break that a file or a helper command leaves after it.
-    #[cfg(any(feature = "http", feature = "command"))]
+    #[cfg(any(feature = "anthropic", feature = "command", feature = "ollama", feature = "openai"))]
     fn exposed_key(&self) -> Option<&str> {
         use secrecy::ExposeSecret;
         self.key.as_ref().map(|key| key.expose_secret().trim()).filter(|key| !key.is_empty())
@@ -159,7 +159,7 @@ fn given(setting: &Option<String>) -> Option<&str> {
 }
 
 /// Whether an error's text says that the prompt is too long. The servers share no code for it.
-#[cfg(any(feature = "http", feature = "command"))]
+#[cfg(any(feature = "anthropic", feature = "command", feature = "ollama", feature = "openai"))]
 fn reports_overflow(text: &str) -> bool {
     const SIGNS: &[&str] = &[
         "context_length_exceeded",
