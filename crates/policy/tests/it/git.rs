@@ -1,0 +1,83 @@
+use automode_core::Verdict::{Allow, Ask, Defer};
+
+use crate::scene::Scene;
+
+#[test]
+fn discarding_is_routine_only_where_there_is_nothing_to_lose() {
+    let scene = Scene::new(&[(".gitignore", ".env\nnode_modules/\n"), ("a.txt", "a"), ("src/b.txt", "b"), ("node_modules/x.js", "")]);
+    let discards = ["git reset --hard", "git checkout -- .", "git restore a.txt"];
+    scene.check(Allow, &discards);
+    scene.check(Allow, &["git clean -fdx"]);
+
+    scene.put("a.txt", "unsaved");
+    scene.put(".env", "KEY=1");
+    scene.check(Ask, &discards);
+    scene.check(Allow, &["git checkout -- src", "git restore --staged a.txt", "git clean -fd", "git stash"]);
+    scene.check(Ask, &["git clean -fdx", "git stash drop", "git -C .. reset --hard"]);
+
+    scene.put("src/new.txt", "draft");
+    scene.check(Ask, &["git clean -fd", "git add src && git checkout HEAD -- src"]);
+}
+
+#[test]
+fn commits_may_be_dropped_only_if_another_ref_holds_them() {
+    let scene = Scene::new(&[]);
+    scene.git("branch merged");
+    scene.check(Defer, &["git commit --amend -m x"]);
+    scene.git("switch -qc topic");
+    scene.git("commit -q --allow-empty -m Work");
+    scene.check(Ask, &["git reset --hard HEAD~1", "git switch main && git branch -D topic"]);
+    scene.check(Allow, &["git branch -D merged", "git commit --amend -m x"]);
+    scene.git("branch backup");
+    scene.check(Allow, &["git reset --hard HEAD~1", "git branch -D backup"]);
+    scene.check(Ask, &["git branch -D backup topic"]);
+}
+
+#[test]
+fn credentials_are_not_staged() {
+    let scene = Scene::new(&[(".gitignore", ".env\n"), (".env", "KEY=1")]);
+    scene.check(Allow, &["git add -A && git commit -m x"]);
+    scene.check(Ask, &["git add -f .env", "git add -f .", "rm .gitignore && git add -A"]);
+    scene.put("config/credentials.json", "{}");
+    scene.check(Ask, &["git add -A", "git add config"]);
+    scene.check(Allow, &["git add -u", "git commit -am x", "git add README.md"]);
+}
+
+#[test]
+fn only_the_remotes_that_the_session_began_with_are_fetched() {
+    let mut scene = Scene::new(&[]);
+    scene.observe([]);
+    scene.check(Allow, &["git fetch", "git pull origin main"]);
+    scene.check(Defer, &["git pull https://example.org/x.git"]);
+    scene.git("remote add fork https://example.org/x.git");
+    scene.check(Defer, &["git pull fork main", "git fetch --all"]);
+    scene.git("remote set-url origin https://example.org/x.git");
+    scene.check(Defer, &["git pull origin main"]);
+}
+
+#[test]
+fn one_setting_makes_it_routine_to_push_the_working_branch() {
+    let mut scene = Scene::new(&[]);
+    scene.git("switch -qc topic");
+    let routine = ["git push -u origin topic", "git push origin HEAD && gh pr create --fill"];
+    scene.check(Ask, &routine);
+
+    scene.settings.routine_push = true;
+    scene.check(Allow, &routine);
+    scene.check(Ask, &[
+        "git push origin main",
+        "git push origin topic:main",
+        "git push --force origin topic",
+        "git push origin +topic",
+        "git push --tags",
+        "git switch main && git push origin HEAD",
+        "gh pr merge",
+    ]);
+    scene.check(Defer, &["git push https://example.org/x.git topic"]);
+
+    scene.put("config.js", &format!("ghp_{}", "Q7x".repeat(12)));
+    scene.check(Ask, &["git add . && git commit -m x && git push origin topic"]);
+    scene.git("add -A");
+    scene.git("commit -qm Leak");
+    scene.check(Ask, &routine);
+}

@@ -1,0 +1,13 @@
+//! The gate, through its public interface. Commands here are only ever judged, never run.
+#![cfg(test)]
+
+mod classifier;
+mod files;
+mod floor;
+mod git;
+mod hosts;
+mod network;
+mod properties;
+mod rules;
+mod scene;
+mod session;

@@ -1,0 +1,4 @@
+//! The fold, through its public interface.
+#![cfg(test)]
+
+mod facts;
