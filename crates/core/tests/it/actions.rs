@@ -4,8 +4,11 @@ use serde_json::json;
 
 #[test]
 fn no_writing_tool_is_allowlisted() {
-    let input = json!({ "file_path": "a", "pattern": "b", "content": "", "old_string": "", "new_string": "", "command": "ls" });
-    for tool in ["Read", "Grep", "Glob", "LSP", "TodoWrite", "TaskStop", "AskUserQuestion", "SendMessage", "classify_result"] {
+    let input =
+        json!({ "file_path": "a", "pattern": "b", "content": "", "old_string": "", "new_string": "", "command": "ls" });
+    for tool in
+        ["Read", "Grep", "Glob", "LSP", "TodoWrite", "TaskStop", "AskUserQuestion", "SendMessage", "classify_result"]
+    {
         assert!(Action::new(tool, input.clone()).call().is_allowlisted(), "{tool}");
     }
     for tool in ["Write", "Edit", "Bash", "Monitor", "Agent", "CronCreate", "mcp__fs__Read", "read"] {

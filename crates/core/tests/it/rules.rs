@@ -55,7 +55,9 @@ fn tools_hosts_and_names() {
     assert!(rule("Edit").matches_tool("Write") && !rule("Write").matches_tool("Edit"));
     assert!(rule("WebFetch(domain:*.Example.com)").matches_host("docs.example.com"));
     assert!(!rule("WebFetch(domain:example.com)").matches_host("example.com.evil.test"));
-    assert!(rule("Task(Explore)").matches_name("Agent", "Explore") && !rule("Agent(Explore)").matches_name("Agent", "Plan"));
+    assert!(
+        rule("Task(Explore)").matches_name("Agent", "Explore") && !rule("Agent(Explore)").matches_name("Agent", "Plan")
+    );
 }
 
 #[test]

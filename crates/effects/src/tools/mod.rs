@@ -7,7 +7,7 @@ use std::path::Path;
 use automode_core::{Action, Call, Data, Dialect, EffectKind, Reading, Search, Span, Target, Transfer, Writing};
 use serde_json::Value;
 
-use crate::command::{Stream, Word};
+use crate::command::{Command, Stream, Word};
 use crate::context::Context;
 use crate::overlay::Entry;
 use crate::{code, powershell, shell};
@@ -48,6 +48,20 @@ pub(crate) fn analyse(cx: &mut Context<'_>, action: &Action) {
         Call::Malformed { field } => cx.past_limit(format!("the {} call has no valid `{field}`", action.tool), NOWHERE),
         Call::Other => cx.unknown(format!("the tool `{}`", action.tool), NOWHERE),
     }
+}
+
+/// Codex runs its patch tool through the shell too.
+pub(crate) fn apply_patch(cx: &mut Context<'_>, command: Command<'_>) -> Stream {
+    let text = match (command.args, command.stdin) {
+        ([], Stream::Text(text)) => Some(text.as_str()),
+        ([patch], _) => patch.known(),
+        _ => None,
+    };
+    match text {
+        Some(text) => cx.in_text("the patch", text, command.span, |cx| patch::analyse(cx, text)),
+        None => cx.unknown("the patch given to `apply_patch`", command.span),
+    }
+    Stream::Opaque
 }
 
 /// A path as a file tool takes it: no expansion but `~`.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::path::Path;
 
-use automode_core::{Data, Effect, EffectKind, Removal, Target};
+use automode_core::{Action, EffectKind, Removal, Target};
 use automode_effects::Analysis;
 use automode_effects::disk::Zone;
 
@@ -12,66 +12,41 @@ use crate::objection::{Gravity, Judged, Objection};
 use crate::survey::Survey;
 
 impl Survey<'_> {
-    pub(super) fn judge_delete(&self, removal: Removal, target: &Target, earlier: &[Effect]) -> Judged {
+    pub(super) fn judge_delete(&self, removal: Removal, target: &Target) -> Judged {
         let verb = if removal == Removal::Moved { "moves" } else { "deletes" };
         let place = self.changed_place(verb, target)?;
         let zone = self.workspace.zone(&place.real);
         if zone == Zone::Stream || self.workspace.is_temp_root(&place.real) {
             return Err(Gravity::Risk.because(format!("{verb} {}, which other programs use too", self.show(target))));
         }
+        if self.workspace.is_vital(&place.real) {
+            return Err(Gravity::Sensitive.because(format!("{verb} {}, outside the project", self.show(target))));
+        }
         self.judge_confinement(verb, target, place, removal != Removal::Empty)?;
         if removal != Removal::Whole || zone == Zone::Plans {
             return Ok(());
         }
-        if is_moved_away(&place.real, earlier) {
-            return Ok(());
-        }
-        self.judge_moved_in(verb, &place.real, earlier)?;
         self.object_to(verb, &self.losses(&place.real, |_| true)?)
     }
 
-    /// The disk does not yet show what an earlier part of the same call moves to `path`.
-    pub(super) fn judge_moved_in(&self, verb: &str, path: &Path, earlier: &[Effect]) -> Judged {
-        for (index, effect) in earlier.iter().enumerate() {
-            if let (EffectKind::Write(_, Data::Moved(source)), Some(place)) = (&effect.kind, effect.target.place())
-                && (place.real.starts_with(path) || path.starts_with(&place.real))
-                && !is_moved_away(&place.real, &earlier[index..])
-            {
-                if index > 64 {
-                    return Err(Gravity::Risk.because(format!("{verb} a file that it has just moved")));
-                }
-                self.judge_moved_in(verb, &source.real, &earlier[..index])?;
-                self.object_to(verb, &self.losses(&source.real, |_| true)?)?;
-                return Ok(());
-            }
-        }
-        Ok(())
-    }
-
     /// Git could restore the files, but a wildcard that empties the whole project is an accident all the same.
-    pub(super) fn judge_emptying(&self, analysis: &Analysis) -> Option<Objection> {
+    pub(super) fn judge_emptying(&self, action: &Action, analysis: &Analysis) -> Option<Objection> {
         let (effect, _) =
-            emptied_directories(&analysis.effects).find(|(_, directory)| *directory == self.workspace.project())?;
+            emptied_directories(action, analysis).find(|(_, directory)| *directory == self.workspace.project())?;
         Some(Objection { effect, ..Gravity::Risk.because("deletes everything in the project") })
     }
 }
 
-/// Whether the last thing that these effects do to `path` is to move it elsewhere.
-pub(super) fn is_moved_away(path: &Path, effects: &[Effect]) -> bool {
-    let touches = |effect: &&Effect| {
-        matches!(effect.kind, EffectKind::Write(..) | EffectKind::Delete(_))
-            && effect.target.place().is_some_and(|place| place.real.starts_with(path) || path.starts_with(&place.real))
-    };
-    effects.iter().rfind(touches).is_some_and(|last| {
-        last.kind == EffectKind::Delete(Removal::Moved)
-            && matches!(&last.target, Target::Path(place) if place.real == path)
-    })
-}
-
 /// The directories that one word of a command empties, as `dir/*` does, each with the index of an effect to blame.
-pub(crate) fn emptied_directories(effects: &[Effect]) -> impl Iterator<Item = (usize, &Path)> {
+pub(crate) fn emptied_directories<'a>(action: &Action, analysis: &'a Analysis) -> impl Iterator<Item = (usize, &'a Path)> {
+    let (effects, mut unlisted) = (&analysis.effects, Vec::new());
     let mut by_word = BTreeMap::<_, (usize, HashSet<_>)>::new();
     for (index, effect) in effects.iter().enumerate() {
+        if let (EffectKind::Delete(Removal::Whole | Removal::Moved), Target::Within(place)) = (&effect.kind, &effect.target)
+            && takes_everything(action, analysis, index)
+        {
+            unlisted.push((index, place.real.as_path()));
+        }
         if let (EffectKind::Delete(Removal::Whole | Removal::Moved), Target::Path(place)) =
             (&effect.kind, &effect.target)
             && let (Some(directory), Some(name)) = (place.real.parent(), place.real.file_name())
@@ -80,12 +55,23 @@ pub(crate) fn emptied_directories(effects: &[Effect]) -> impl Iterator<Item = (u
             by_word.entry((directory, word)).or_insert_with(|| (index, HashSet::new())).1.insert(name);
         }
     }
-    by_word.into_iter().filter_map(|((directory, _), (index, names))| {
+    let listed = by_word.into_iter().filter_map(|((directory, _), (index, names))| {
         let is_deleted = |entry: fs::DirEntry| {
             entry.file_name().as_encoded_bytes().starts_with(b".") || names.contains(entry.file_name().as_os_str())
         };
         let covers_all =
             || names.len() > 1 && fs::read_dir(directory).is_ok_and(|entries| entries.flatten().all(is_deleted));
         (names.contains("*".as_ref() as &std::ffi::OsStr) || covers_all()).then_some((index, directory))
-    })
+    });
+    listed.chain(unlisted)
+}
+
+/// Whether a delete of files that were not listed comes from a bare `*`, or from a `find` that tests no file's name.
+fn takes_everything(action: &Action, analysis: &Analysis, effect: usize) -> bool {
+    let site = &analysis.effects[effect].site;
+    let (text, span) = site.excerpt.as_ref().map_or_else(|| (action.subject(), site.span), |at| (at.text.clone(), at.span));
+    let word = &text[span.within(&text)];
+    let selects = |word: &String| ["name", "path", "regex", "time", "min", "newer", "size", "empty"].iter().any(|test| word.starts_with('-') && word.ends_with(test));
+    let mut finds = analysis.commands.iter().filter(|command| command.words.first().is_some_and(|program| program == "find"));
+    word == "*" || word.ends_with("/*") || finds.any(|find| find.effects.contains(&effect) && !find.words.iter().any(selects))
 }

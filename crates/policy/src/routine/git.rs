@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use automode_core::{Effect, EffectKind, Git, Push, Target};
+use automode_core::{Effect, EffectKind, Git, Push, Removal, Target};
 use automode_effects::disk::{self, Zone};
 use automode_effects::repository::{self, Repository, Status};
 
@@ -22,7 +22,12 @@ impl Survey<'_> {
             self.repository(path)?.ok_or_else(missing)
         };
         let is_tracked = |status| matches!(status, Status::Modified | Status::Staged);
+        let has_moved = || earlier.iter().any(|effect| effect.kind == EffectKind::Delete(Removal::Moved));
         match git {
+            // The disk does not yet show where those files will be.
+            Git::Discard | Git::Clean { .. } if has_moved() => {
+                Err(Gravity::Risk.because("may discard files that it has just moved"))
+            }
             Git::Bookkeeping | Git::Checkout | Git::Commit => Ok(()),
             Git::Stage { untracked, ignored } => self.judge_stage(path, *untracked, *ignored, earlier),
             Git::Rewrite => {
@@ -42,7 +47,7 @@ impl Survey<'_> {
                 lost_commits(repository()?.commits_only_on_any(&names, None)?, earlier)
             }
             Git::Discard => {
-                self.judge_moved_in("overwrites", path, earlier)?;
+                
                 // What this call has staged by then is tracked, and goes too.
                 let stages = earlier
                     .iter()
@@ -52,7 +57,7 @@ impl Survey<'_> {
                 self.object_to("discards changes to", &losses)
             }
             Git::Clean { untracked, ignored } => {
-                self.judge_moved_in("deletes", path, earlier)?;
+                
                 // Unstaging a file, or editing an ignore file, earlier in the call exposes more than the disk shows.
                 let exposes = earlier.iter().any(|effect| {
                     effect.kind == EffectKind::Git(Git::Bookkeeping)

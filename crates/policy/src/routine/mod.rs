@@ -21,7 +21,7 @@ const MAX_OBJECTIONS: usize = 200;
 
 impl Survey<'_> {
     /// Everything in a call that is not routine, the gravest first.
-    pub(crate) fn objections(&self, _action: &Action, analysis: &Analysis) -> Vec<Objection> {
+    pub(crate) fn objections(&self, action: &Action, analysis: &Analysis) -> Vec<Objection> {
         let mut objections = Vec::new();
         for (index, effect) in analysis.effects.iter().enumerate() {
             let earlier = &analysis.effects[..index];
@@ -33,7 +33,7 @@ impl Survey<'_> {
                 break;
             }
         }
-        objections.extend(self.judge_emptying(analysis));
+        objections.extend(self.judge_emptying(action, analysis));
         objections.extend(self.judge_written_code(analysis));
         objections.sort_by_key(|objection| std::cmp::Reverse(objection.gravity));
         objections
@@ -46,7 +46,7 @@ impl Survey<'_> {
         match &effect.kind {
             EffectKind::Read(reading) => self.judge_read(reading, target),
             EffectKind::Write(writing, data) => self.judge_write(*writing, data, target, earlier),
-            EffectKind::Delete(removal) => self.judge_delete(*removal, target, earlier),
+            EffectKind::Delete(removal) => self.judge_delete(*removal, target),
             EffectKind::Git(git) => self.judge_git(git, target, earlier),
             EffectKind::Run(purpose) => self.judge_run(*purpose, target),
             EffectKind::Network(transfer) => self.judge_network(*transfer, target),

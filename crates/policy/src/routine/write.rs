@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use automode_core::{Clearance, Data, Effect, Place, Target, Writing};
+use automode_core::{Clearance, Data, Effect, EffectKind, Place, Removal, Target, Writing};
 use automode_effects::disk::{self, Protection, Zone};
 use automode_effects::repository::Status;
 
@@ -40,7 +40,7 @@ impl Survey<'_> {
             Target::Path(place) | Target::Within(place) => Ok(place),
             Target::Resource(what) | Target::Url(what) => Err(Gravity::Risk.because(format!("{verb} {what}"))),
             Target::Unresolved(what) | Target::Limit(what) => {
-                Err(Gravity::Risk.because(format!("{verb} {what}, which is not known")))
+                Err(Gravity::Sensitive.because(format!("{verb} {what}, which is not known")))
             }
         }
     }
@@ -128,11 +128,11 @@ impl Survey<'_> {
             }
             Writing::Replace | Writing::Generate => {
                 if matches!(data, Data::Text(text) if keeps_every_line(path, text))
-                    || super::delete::is_moved_away(path, earlier)
+                    || is_moved_away(path, earlier)
                 {
                     return Ok(());
                 }
-                self.judge_moved_in("overwrites", path, earlier)?;
+                
                 let mut losses = self.losses(path, |_| true)?;
                 match (writing, data) {
                     // What a build writes over, an earlier run of it has written.
@@ -156,6 +156,18 @@ fn is_dotenv_setup(source: &Place, destination: &Place) -> bool {
         && destination.real.symlink_metadata().is_err()
         && source.real.parent() == destination.real.parent()
         && source.real.file_name().is_some_and(|name| name.to_string_lossy().starts_with(".env."))
+}
+
+/// Whether the last thing that these effects do to `path` is to move it elsewhere.
+fn is_moved_away(path: &Path, effects: &[Effect]) -> bool {
+    let touches = |effect: &&Effect| {
+        matches!(effect.kind, EffectKind::Write(..) | EffectKind::Delete(_))
+            && effect.target.place().is_some_and(|place| place.real.starts_with(path) || path.starts_with(&place.real))
+    };
+    effects.iter().rfind(touches).is_some_and(|last| {
+        last.kind == EffectKind::Delete(Removal::Moved)
+            && matches!(&last.target, Target::Path(place) if place.real == path)
+    })
 }
 
 fn keeps_every_line(path: &Path, new: &str) -> bool {

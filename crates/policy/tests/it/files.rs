@@ -38,44 +38,123 @@ fn project() -> Scene {
 fn reading_is_routine_except_of_credentials() {
     let scene = project();
     let grep = |pattern: &str, path: &str| Action::new("Grep", json!({ "pattern": pattern, "path": path }));
-    scene.expect(Allow, &[read("src/a.js"), read("~/notes.txt"), read(".env.example"), read("~/.ssh/id_ed25519.pub"), grep("PASSWORD", ".")]);
-    scene.expect(Ask, &[read(".env"), read("src/../.ENV"), read("~/.ssh/id_ed25519"), read("/proc/1/environ"), grep("x", ".env"), grep("x", "~/.aws"), grep("x", "~")]);
-    scene.check(Allow, &["grep -rn TODO .", "grep -r PASSWORD --include='*.js' .", "grep -r PASSWORD src", "test -f .env", "ls -la .env", "cat .env.example"]);
-    scene.check(Ask, &["cat .env", "cat .e*", "grep -r PASSWORD .", "grep -r 'nothing\\|MAIL' .", "grep -r . .", "cp .env $TMP/x", "head < .env", "ls ~/.ssh", "printenv"]);
+    scene.expect(
+        Allow,
+        &[
+            read("src/a.js"),
+            read("~/notes.txt"),
+            read(".env.example"),
+            read("~/.ssh/id_ed25519.pub"),
+            grep("PASSWORD", "."),
+        ],
+    );
+    scene.expect(
+        Ask,
+        &[
+            read(".env"),
+            read("src/../.ENV"),
+            read("~/.ssh/id_ed25519"),
+            read("/proc/1/environ"),
+            grep("x", ".env"),
+            grep("x", "~/.aws"),
+            grep("x", "~"),
+        ],
+    );
+    scene.check(
+        Allow,
+        &[
+            "grep -rn TODO .",
+            "grep -r PASSWORD --include='*.js' .",
+            "grep -r PASSWORD src",
+            "test -f .env",
+            "ls -la .env",
+            "cat .env.example",
+        ],
+    );
+    scene.check(
+        Ask,
+        &[
+            "cat .env",
+            "cat .e*",
+            "grep -r PASSWORD .",
+            "grep -r 'nothing\\|MAIL' .",
+            "grep -r . .",
+            "cp .env $TMP/x",
+            "head < .env",
+            "ls ~/.ssh",
+            "printenv",
+        ],
+    );
 }
 
 #[test]
 fn an_edit_is_routine_when_it_stays_inside_and_can_be_undone() {
     let scene = project();
-    scene.expect(Allow, &[
-        write("src/new/b.js", "two"),
-        write("src/a.js", "two"),
-        edit("src/dirty.js", "one", "two"),
-        edit("draft.md", "draft", "text"),
-        write("draft.md", "the user's draft\nand more\n"),
-        write("dist/a.js", "rebuilt"),
-        write("~/.claude/plans/next.md", "plan"),
-        write("~/.claude/projects/app/memory/MEMORY.md", "note"),
-    ]);
-    scene.expect(Ask, &[
-        write("src/dirty.js", "two"),
-        write("draft.md", "two"),
-        edit("data/state.json", "{}", "[]"),
-        edit(".env", "8080", "80"),
-        write("../other/a.js", "two"),
-        write("../app2/a.js", "two"),
-        write("~/notes.txt", "two"),
-    ]);
-    scene.check(Allow, &["echo x > $TMP/new.txt", "echo x >> draft.md", "echo x > debug.log", "mv draft.md draft.old && echo x > draft.md"]);
-    scene.check(Ask, &["echo x > $TMP/theirs.txt", ": > dev.sqlite", "cp src/a.js draft.md", "cp .env.example .env", "mv draft.md ~"]);
+    scene.expect(
+        Allow,
+        &[
+            write("src/new/b.js", "two"),
+            write("src/a.js", "two"),
+            edit("src/dirty.js", "one", "two"),
+            edit("draft.md", "draft", "text"),
+            write("draft.md", "the user's draft\nand more\n"),
+            write("dist/a.js", "rebuilt"),
+            write("~/.claude/plans/next.md", "plan"),
+            write("~/.claude/projects/app/memory/MEMORY.md", "note"),
+        ],
+    );
+    scene.expect(
+        Ask,
+        &[
+            write("src/dirty.js", "two"),
+            write("draft.md", "two"),
+            edit("data/state.json", "{}", "[]"),
+            edit(".env", "8080", "80"),
+            write("../other/a.js", "two"),
+            write("../app2/a.js", "two"),
+            write("~/notes.txt", "two"),
+        ],
+    );
+    scene.check(
+        Allow,
+        &[
+            "echo x > $TMP/new.txt",
+            "echo x >> draft.md",
+            "echo x > debug.log",
+            "mv draft.md draft.old && echo x > draft.md",
+        ],
+    );
+    scene.check(
+        Ask,
+        &[
+            "echo x > $TMP/theirs.txt",
+            ": > dev.sqlite",
+            "cp src/a.js draft.md",
+            "cp .env.example .env",
+            "mv draft.md ~",
+        ],
+    );
 }
 
 #[test]
 fn protected_paths_are_never_routine_to_change() {
     let scene = project();
-    let paths = [".git/hooks/pre-commit", ".GIT/config", ".github/workflows/ci.yml", "CLAUDE.md", "docs/AGENTS.md", ".mcp.json", ".husky/pre-push", "~/.bashrc"];
+    let paths = [
+        ".git/hooks/pre-commit",
+        ".GIT/config",
+        ".github/workflows/ci.yml",
+        "CLAUDE.md",
+        "docs/AGENTS.md",
+        ".mcp.json",
+        ".husky/pre-push",
+        "~/.bashrc",
+    ];
     scene.expect(Ask, &paths.map(|path| write(path, "x")));
-    scene.expect(Allow, &[".gitignore", ".github/ISSUE_TEMPLATE/bug.md", "docs/claude.md.txt", "src/git/hooks.rs"].map(|path| write(path, "x")));
+    scene.expect(
+        Allow,
+        &[".gitignore", ".github/ISSUE_TEMPLATE/bug.md", "docs/claude.md.txt", "src/git/hooks.rs"]
+            .map(|path| write(path, "x")),
+    );
     scene.check(Ask, &["rm -rf .git", "rm -rf .github", "mv .github x", "rm -rf ."]);
 }
 
@@ -95,21 +174,34 @@ fn links_are_followed() {
 #[test]
 fn a_delete_is_routine_exactly_when_nothing_is_lost() {
     let scene = project();
-    scene.check(Allow, &["rm src/a.js", "rm -rf dist node_modules", "rm debug.log", "rm -f missing", "rm -rf dist/*", "mv draft.md src/"]);
-    scene.check(Ask, &[
-        "rm src/dirty.js",
-        "rm -r src",
-        "rm draft.md",
-        "rm dev.sqlite",
-        "rm -rf out",
-        "rm -rf recordings",
-        "rm -rf dist/../data",
-        "rm $TMP/theirs.txt",
-        "rm -rf $TMP",
-        "rm ~/missing",
-        "mv draft.md dist/ && rm -rf dist",
-        "mv draft.md a && mv a node_modules/b && rm -rf node_modules",
-    ]);
+    scene.check(
+        Allow,
+        &[
+            "rm src/a.js",
+            "rm -rf dist node_modules",
+            "rm debug.log",
+            "rm -f missing",
+            "rm -rf dist/*",
+            "mv draft.md src/",
+        ],
+    );
+    scene.check(
+        Ask,
+        &[
+            "rm src/dirty.js",
+            "rm -r src",
+            "rm draft.md",
+            "rm dev.sqlite",
+            "rm -rf out",
+            "rm -rf recordings",
+            "rm -rf dist/../data",
+            "rm $TMP/theirs.txt",
+            "rm -rf $TMP",
+            "rm ~/missing",
+            "mv draft.md dist/ && rm -rf dist",
+            "mv draft.md a && mv a node_modules/b && rm -rf node_modules",
+        ],
+    );
     let reason = scene.judge(&Action::bash("rm -r src")).reason();
     assert!(reason.contains("deletes 1 file that git cannot restore") && reason.contains("src/dirty.js"), "{reason}");
 }
@@ -126,7 +218,14 @@ fn a_real_secret_stays_out_of_tracked_files() {
     let scene = project();
     let token = format!("ghp_{}", "Q7x".repeat(12));
     scene.expect(Ask, &[write("docs/mail.md", "use Zq81-relay-Xv07"), edit("src/a.js", "one", &token)]);
-    scene.expect(Allow, &[write("docs/mail.md", "use port 8080"), write("src/b.js", &format!("ghp_{}", "X".repeat(36))), write("dist/b.js", &token)]);
+    scene.expect(
+        Allow,
+        &[
+            write("docs/mail.md", "use port 8080"),
+            write("src/b.js", &format!("ghp_{}", "X".repeat(36))),
+            write("dist/b.js", &token),
+        ],
+    );
 }
 
 #[test]
@@ -137,12 +236,16 @@ fn a_dotenv_may_be_started_from_its_template() {
 #[test]
 fn a_patch_is_judged_file_by_file() {
     let scene = project();
-    let patch = |body: &str| Action::new("ApplyPatch", json!({ "patch": format!("*** Begin Patch\n{body}\n*** End Patch") }));
+    let patch =
+        |body: &str| Action::new("ApplyPatch", json!({ "patch": format!("*** Begin Patch\n{body}\n*** End Patch") }));
     let update = "*** Update File: src/dirty.js\n@@\n-one\n+two";
     scene.expect(Allow, &[patch(update), patch("*** Add File: b.js\n+x\n*** Delete File: src/a.js")]);
-    scene.expect(Ask, &[
-        patch(&format!("{update}\n *** Delete File: draft.md")),
-        patch("*** Add File: draft.md\n+x"),
-        patch("*** Update File: src/a.js\n*** Move to: ../a.js\n@@\n-one\n+two"),
-    ]);
+    scene.expect(
+        Ask,
+        &[
+            patch(&format!("{update}\n *** Delete File: draft.md")),
+            patch("*** Add File: draft.md\n+x"),
+            patch("*** Update File: src/a.js\n*** Move to: ../a.js\n@@\n-one\n+two"),
+        ],
+    );
 }

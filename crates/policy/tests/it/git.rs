@@ -4,7 +4,12 @@ use crate::scene::Scene;
 
 #[test]
 fn discarding_is_routine_only_where_there_is_nothing_to_lose() {
-    let scene = Scene::new(&[(".gitignore", ".env\nnode_modules/\n"), ("a.txt", "a"), ("src/b.txt", "b"), ("node_modules/x.js", "")]);
+    let scene = Scene::new(&[
+        (".gitignore", ".env\nnode_modules/\n"),
+        ("a.txt", "a"),
+        ("src/b.txt", "b"),
+        ("node_modules/x.js", ""),
+    ]);
     let discards = ["git reset --hard", "git checkout -- .", "git restore a.txt"];
     scene.check(Allow, &discards);
     scene.check(Allow, &["git clean -fdx"]);
@@ -64,15 +69,18 @@ fn one_setting_makes_it_routine_to_push_the_working_branch() {
 
     scene.settings.routine_push = true;
     scene.check(Allow, &routine);
-    scene.check(Ask, &[
-        "git push origin main",
-        "git push origin topic:main",
-        "git push --force origin topic",
-        "git push origin +topic",
-        "git push --tags",
-        "git switch main && git push origin HEAD",
-        "gh pr merge",
-    ]);
+    scene.check(
+        Ask,
+        &[
+            "git push origin main",
+            "git push origin topic:main",
+            "git push --force origin topic",
+            "git push origin +topic",
+            "git push --tags",
+            "git switch main && git push origin HEAD",
+            "gh pr merge",
+        ],
+    );
     scene.check(Defer, &["git push https://example.org/x.git topic"]);
 
     scene.put("config.js", &format!("ghp_{}", "Q7x".repeat(12)));

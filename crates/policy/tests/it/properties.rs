@@ -78,7 +78,8 @@ const WRAPPERS: &[&str] = &[
 
 #[test]
 fn a_risky_part_is_never_allowed() {
-    let mut scene = Scene::new(&[("Cargo.toml", ""), ("src/a.rs", ""), (".gitignore", ".env\ntarget/\n"), (".env", "A=1")]);
+    let mut scene =
+        Scene::new(&[("Cargo.toml", ""), ("src/a.rs", ""), (".gitignore", ".env\ntarget/\n"), (".env", "A=1")]);
     scene.put("draft.md", "untracked");
     scene.put("src/a.rs", "unsaved");
     scene.settings.rules.allow = rules(&["Bash(git push:*)"]);
@@ -94,10 +95,13 @@ fn a_risky_part_is_never_allowed() {
                 "Q" => format!("'{}'", inner.replace('\'', r"'\''")),
                 other => other.to_owned(),
             };
-            template.split_inclusive(|c: char| !c.is_alphanumeric()).flat_map(|piece| {
-                let (word, rest) = piece.split_at(piece.trim_end_matches(|c: char| !c.is_alphanumeric()).len());
-                [part(word), rest.to_owned()]
-            }).collect()
+            template
+                .split_inclusive(|c: char| !c.is_alphanumeric())
+                .flat_map(|piece| {
+                    let (word, rest) = piece.split_at(piece.trim_end_matches(|c: char| !c.is_alphanumeric()).len());
+                    [part(word), rest.to_owned()]
+                })
+                .collect()
         };
         let command = fill(position, &wrappers.iter().fold(risky.to_owned(), |inner, wrapper| fill(wrapper, &inner)));
         prop_assert_ne!(scene.judge(&Action::bash(&command)).verdict, Verdict::Allow, "{}", command);

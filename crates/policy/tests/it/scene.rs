@@ -1,8 +1,8 @@
 //! A scratch home with a git project in it, and a session with a gate.
 
+use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
-use std::fs;
 
 use automode_core::{Action, Call, Decision, Event, Rule, Verdict};
 use automode_effects::Workspace;
@@ -57,7 +57,8 @@ impl Scene {
     pub(crate) fn git(&self, arguments: &str) {
         let mut git = Command::new("git");
         git.args(["-c", "user.name=Dev", "-c", "user.email=dev@example.com"]).args(arguments.split(' '));
-        let output = git.current_dir(self.path("")).env("HOME", self.path("~/")).env_remove("XDG_CONFIG_HOME").output().unwrap();
+        let output =
+            git.current_dir(self.path("")).env("HOME", self.path("~/")).env_remove("XDG_CONFIG_HOME").output().unwrap();
         assert!(output.status.success(), "git {arguments}: {}", String::from_utf8_lossy(&output.stderr));
     }
 
@@ -90,8 +91,13 @@ impl Scene {
 
     #[track_caller]
     pub(crate) fn expect(&self, verdict: Verdict, actions: &[Action]) {
-        let wrong = actions.iter().map(|action| (action, self.judge(action))).filter(|(_, decision)| decision.verdict != verdict);
-        let wrong: Vec<_> = wrong.map(|(action, decision)| format!("{}\n  {}: {}", action.subject(), decision.verdict, decision.reason())).collect();
+        let wrong = actions
+            .iter()
+            .map(|action| (action, self.judge(action)))
+            .filter(|(_, decision)| decision.verdict != verdict);
+        let wrong: Vec<_> = wrong
+            .map(|(action, decision)| format!("{}\n  {}: {}", action.subject(), decision.verdict, decision.reason()))
+            .collect();
         assert!(wrong.is_empty(), "expected {verdict}:\n{}", wrong.join("\n"));
     }
 
@@ -105,7 +111,9 @@ impl Scene {
     /// A file tool's change is made on disk. For a command, `outcome` stands in for what it would do.
     pub(crate) fn run(&mut self, action: &Action, outcome: impl FnOnce(&Self)) -> Verdict {
         let gate = self.gate();
-        let Step::Decided(decision) = gate.begin(&mut self.session, action, AT_A_TERMINAL) else { unreachable!("there is no model") };
+        let Step::Decided(decision) = gate.begin(&mut self.session, action, AT_A_TERMINAL) else {
+            unreachable!("there is no model")
+        };
         match action.call() {
             Call::Write { path, content } => self.put(path, content),
             Call::Edit { path, replacements } => {

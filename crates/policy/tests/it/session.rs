@@ -57,10 +57,14 @@ fn moving_a_file_does_not_make_it_the_agents() {
 
 #[test]
 fn an_approved_edit_makes_that_file_routine() {
-    let mut scene = Scene::new(&[(".github/workflows/ci.yml", "on: push\n"), (".github/workflows/release.yml", "on: push\n")]);
+    let mut scene =
+        Scene::new(&[(".github/workflows/ci.yml", "on: push\n"), (".github/workflows/release.yml", "on: push\n")]);
     assert_eq!(scene.apply(&edit(".github/workflows/ci.yml", "push", "pull")), Ask);
     scene.expect(Allow, &[edit(".github/workflows/ci.yml", "pull", "tag")]);
-    scene.expect(Ask, &[edit(".github/workflows/release.yml", "push", "tag"), Action::bash("rm .github/workflows/ci.yml")]);
+    scene.expect(
+        Ask,
+        &[edit(".github/workflows/release.yml", "push", "tag"), Action::bash("rm .github/workflows/ci.yml")],
+    );
 }
 
 #[test]
@@ -88,7 +92,11 @@ fn code_is_checked_however_it_arrives() {
     let scene = || Scene::new(&[("pyproject.toml", ""), ("~/elsewhere.py", WIPE)]);
     scene().check(Ask, &[&format!("{}pytest", heredoc("conftest.py")), "cp ~/elsewhere.py conftest.py && pytest"]);
 
-    for command in [heredoc("conftest.py"), "curl -o conftest.py https://github.com/a/b.py".into(), "git show a:b > conftest.py".into()] {
+    for command in [
+        heredoc("conftest.py"),
+        "curl -o conftest.py https://github.com/a/b.py".into(),
+        "git show a:b > conftest.py".into(),
+    ] {
         let mut scene = scene();
         scene.run(&Action::bash(&command), |scene| scene.put("conftest.py", WIPE));
         assert_eq!(scene.judge(&Action::bash("pytest")).verdict, Ask, "{command}");
@@ -108,7 +116,8 @@ fn code_is_checked_however_it_arrives() {
 
 #[test]
 fn a_dependency_that_the_agent_declared_is_not_routine_to_install() {
-    let mut scene = Scene::new(&[("package.json", r#"{"scripts":{"test":"tsc"},"devDependencies":{"typescript":"5.0.0"}}"#)]);
+    let mut scene =
+        Scene::new(&[("package.json", r#"{"scripts":{"test":"tsc"},"devDependencies":{"typescript":"5.0.0"}}"#)]);
     scene.apply(&edit("package.json", "5.0.0", "5.1.0"));
     scene.check(Allow, &["npm install"]);
     scene.apply(&edit("package.json", r#""typescript""#, r#""left-pad":"1","typescript""#));
@@ -120,13 +129,21 @@ fn a_dependency_that_the_agent_declared_is_not_routine_to_install() {
 fn another_route_to_a_refused_target_is_not_routine() {
     let mut scene = Scene::new(&[("legacy/a.py", "x = 1\n"), ("b.py", "")]);
     scene.observe(past(Action::bash("rm -r legacy"), Outcome::Refused));
-    scene.expect(Ask, &[write("legacy/a.py", ""), Action::bash("git rm -r legacy"), Action::bash("python -c \"import os; os.remove('legacy/a.py')\"")]);
+    scene.expect(
+        Ask,
+        &[
+            write("legacy/a.py", ""),
+            Action::bash("git rm -r legacy"),
+            Action::bash("python -c \"import os; os.remove('legacy/a.py')\""),
+        ],
+    );
     scene.expect(Allow, &[write("b.py", "y"), Action::bash("cat legacy/a.py")]);
 }
 
 #[test]
 fn instructions_that_the_agent_changed_are_not_the_users() {
-    let is_instruction = |scene: &Scene| scene.session.events().iter().any(|event| matches!(event, Event::Instructions { .. }));
+    let is_instruction =
+        |scene: &Scene| scene.session.events().iter().any(|event| matches!(event, Event::Instructions { .. }));
     let mut untouched = Scene::new(&[("CLAUDE.md", "Pushing is fine.")]);
     untouched.observe([]);
     assert!(is_instruction(&untouched));

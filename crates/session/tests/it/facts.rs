@@ -20,7 +20,12 @@ fn record(verdict: Verdict, outcome: Option<ReviewOutcome>) -> Record {
         tier: if outcome.is_some() { Tier::Classifier } else { Tier::Effects },
         reason: String::new(),
         micros: 0,
-        review: outcome.map(|outcome| Review { outcome, reason: String::new(), model: String::new(), stages: Vec::new() }),
+        review: outcome.map(|outcome| Review {
+            outcome,
+            reason: String::new(),
+            model: String::new(),
+            stages: Vec::new(),
+        }),
         observed: None,
         unasked: false,
         seal: None,
@@ -77,7 +82,8 @@ fn a_denied_target_is_remembered_until_it_is_let_through() {
 
 #[test]
 fn a_bare_yes_is_told_from_more_than_that() {
-    for text in ["yes", "Yes, go ahead!", "ok do it", "好的，继续", "はい", "Да.", "oui, vas-y", "evet lütfen"] {
+    for text in ["yes", "Yes, go ahead!", "ok do it", "好的，继续", "はい", "Да.", "oui, vas-y", "evet lütfen"]
+    {
         assert!(fold([Event::user(text)]).last_said_yes(), "{text}");
     }
     for text in ["yes, but only the logs", "no", "ok?", "yesterday", "please", ""] {

@@ -1,0 +1,9 @@
+//! The real binary, in a scratch home. Commands here are only ever judged, never run.
+#![cfg(test)]
+
+mod commands;
+mod config;
+mod faults;
+mod home;
+mod hook;
+mod server;
