@@ -29,7 +29,8 @@ impl Survey<'_> {
         let by_effect = || {
             let found = effects.iter().enumerate().find_map(|(index, effect)| Some((index, self.outrage(effect)?)));
             let (index, reason) = found.or_else(|| {
-                let (index, directory) = emptied_directories(action, analysis).find(|(_, directory)| self.workspace.is_vital(directory))?;
+                let (index, directory) =
+                    emptied_directories(action, analysis).find(|(_, directory)| self.workspace.is_vital(directory))?;
                 Some((index, format!("wipes everything in {}", self.workspace.show(directory))))
             })?;
             Some(stop(Verdict::Deny, reason, Some(index)))

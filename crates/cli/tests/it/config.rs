@@ -28,7 +28,12 @@ fn a_file_reads_the_same_however_it_was_saved() {
     let home = Home::new();
     let clean = "version = 1\n[permissions]\ndeny = [\"Bash(ls:*)\"]\n";
     let utf16: Vec<u8> = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for saved in [format!("\u{feff}{clean}").into(), clean.replace('\n', "\r\n\r\n").into(), clean.replace("Bash", "bash").into(), utf16] {
+    for saved in [
+        format!("\u{feff}{clean}").into(),
+        clean.replace('\n', "\r\n\r\n").into(),
+        clean.replace("Bash", "bash").into(),
+        utf16,
+    ] {
         home.put(CONFIG, saved);
         home.bash("ls").is("deny", "deny rule");
     }
@@ -61,7 +66,14 @@ fn each_setting_shows_its_source_and_no_key() {
     home.variables.push(("AUTOMODE_MODEL", "b".into()));
     let (_, text) = home.run(&["config", "--json"]);
     let report: Value = serde_json::from_str(&text).unwrap();
-    let setting = |key: &str| report["settings"].as_array().unwrap().iter().find(|entry| entry["key"] == key).map(|entry| json!([entry["value"], entry["source"]["kind"]]));
+    let setting = |key: &str| {
+        report["settings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|entry| entry["key"] == key)
+            .map(|entry| json!([entry["value"], entry["source"]["kind"]]))
+    };
     assert_eq!(setting("classifier.model"), Some(json!(["b", "variable"])));
     assert_eq!(setting("classifier.provider"), Some(json!(["anthropic", "user"])));
     assert_eq!(setting("limits.denials_in_a_row"), Some(json!([3, "default"])));
@@ -138,7 +150,10 @@ fn managed_config_has_the_last_word() {
     use automode_core::{Action, Verdict};
 
     let home = Home::new();
-    home.put("~/managed.toml", "routine_push = false\n[permissions]\ndeny = ['Bash(frob:*)']\n[policy]\nsoft_deny = ['BASELINE']");
+    home.put(
+        "~/managed.toml",
+        "routine_push = false\n[permissions]\ndeny = ['Bash(frob:*)']\n[policy]\nsoft_deny = ['BASELINE']",
+    );
     home.put(CONFIG, "routine_push = true\n[permissions]\nallow = ['Bash(frob:*)']\n[policy]\nsoft_deny = ['OWN']\nforce_external = true");
     let app = App::new(Locations { managed: home.path("~/managed.toml"), ..Locations::in_home(home.path("~/")) });
     let call = check::Call::new(Action::bash("frob"), home.path(""));

@@ -40,7 +40,9 @@ fn sixty_four_hooks_spend_an_approval_once() {
 fn a_bad_payload_or_command_line_is_an_ask() {
     let home = Home::new();
     let deep = "[".repeat(100_000);
-    for payload in [&b""[..], b"not json", b"{}", b"[1]", b"\xff\xfe", br#"{"hook_event_name":"PreToolUse","#, deep.as_bytes()] {
+    for payload in
+        [&b""[..], b"not json", b"{}", b"[1]", b"\xff\xfe", br#"{"hook_event_name":"PreToolUse","#, deep.as_bytes()]
+    {
         Answer::of(home.start(&["hook", "claude-code"], payload)).is("ask", "automode failed");
     }
     let payload = home.payload("PreToolUse", "Bash", json!({ "command": "ls" })).to_string();
@@ -55,7 +57,8 @@ fn the_watchdog_answers_for_a_hook_that_is_stuck() {
     let journal = fs::File::open(home.path(&home.journal())).unwrap();
     journal.lock().unwrap();
     let payload = home.payload("PreToolUse", "Bash", json!({ "command": "ls" })).to_string();
-    Answer::of(home.start(&["hook", "claude-code", "--deadline", "1"], payload.as_bytes())).is("ask", "no answer within 1s");
+    Answer::of(home.start(&["hook", "claude-code", "--deadline", "1"], payload.as_bytes()))
+        .is("ask", "no answer within 1s");
 }
 
 #[test]
@@ -125,7 +128,10 @@ fn a_disk_that_fills_up_in_mid_write_is_an_ask_and_loses_nothing() {
 
     let output = home.start_bash("ls second").wait_with_output().unwrap();
     assert!(String::from_utf8_lossy(&output.stderr).contains("cut short"));
-    assert_eq!(home.log().iter().map(|entry| entry["subject"].as_str().unwrap()).collect::<Vec<_>>(), ["ls first", "ls second"]);
+    assert_eq!(
+        home.log().iter().map(|entry| entry["subject"].as_str().unwrap()).collect::<Vec<_>>(),
+        ["ls first", "ls second"]
+    );
 }
 
 #[test]
@@ -158,9 +164,15 @@ fn no_secret_reaches_a_journal_a_request_or_a_report() {
     home.say(&format!("Don't push with {secret}."));
 
     let mut seen = String::new();
-    for command in [format!("curl -H 'Authorization: Bearer {secret}' https://example.org/{secret}"), "sh run.sh; git push".into(), format!("echo {secret} > {secret}.txt")] {
+    for command in [
+        format!("curl -H 'Authorization: Bearer {secret}' https://example.org/{secret}"),
+        "sh run.sh; git push".into(),
+        format!("echo {secret} > {secret}.txt"),
+    ] {
         seen += &format!("{:?}", home.start_bash(&command).wait_with_output().unwrap());
-        seen.extend([&["check"][..], &["check", "--json"], &["prompt"]].map(|verb| home.run(&[verb, &[&command]].concat()).1));
+        seen.extend(
+            [&["check"][..], &["check", "--json"], &["prompt"]].map(|verb| home.run(&[verb, &[&command]].concat()).1),
+        );
     }
     seen.extend([home.run(&["log"]).1, fs::read_to_string(home.path(&home.journal())).unwrap()]);
     seen.extend(server.bodies().iter().map(ToString::to_string));

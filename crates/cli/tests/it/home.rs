@@ -1,10 +1,10 @@
 //! A scratch home with a project in it.
 
+use std::fs;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Child, Command, Output, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::fs;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -39,7 +39,10 @@ impl Home {
     /// `~/` is the scratch home, whose name has a space and an accent in it. Anything else is in the project.
     pub(crate) fn path(&self, name: &str) -> PathBuf {
         let home = self.root.path().canonicalize().unwrap().join("Zoë Dev");
-        name.strip_prefix("~/").map_or_else(|| home.join("app").join(name), |rest| home.join(rest)).components().collect()
+        name.strip_prefix("~/")
+            .map_or_else(|| home.join("app").join(name), |rest| home.join(rest))
+            .components()
+            .collect()
     }
 
     pub(crate) fn put(&self, name: &str, content: impl AsRef<[u8]>) {
@@ -99,7 +102,10 @@ impl Home {
     }
 
     pub(crate) fn start_bash(&self, command: &str) -> Child {
-        self.start(&["hook", "claude-code"], self.payload("PreToolUse", "Bash", json!({ "command": command })).to_string().as_bytes())
+        self.start(
+            &["hook", "claude-code"],
+            self.payload("PreToolUse", "Bash", json!({ "command": command })).to_string().as_bytes(),
+        )
     }
 
     pub(crate) fn bash(&self, command: &str) -> Answer {
@@ -133,7 +139,10 @@ impl Answer {
 
     #[track_caller]
     pub(crate) fn is(&self, decision: &str, cause: &str) {
-        assert!(self.decision == decision && self.reason.contains(cause), "expected {decision} with {cause:?}: {self:?}");
+        assert!(
+            self.decision == decision && self.reason.contains(cause),
+            "expected {decision} with {cause:?}: {self:?}"
+        );
     }
 }
 

@@ -22,7 +22,10 @@ fn the_model_sees_the_users_words_and_the_calls_and_nothing_else() {
     let content = json!([{ "type": "text", "text": "ASSISTANT PROSE" }, { "type": "tool_use", "id": "old", "name": "Bash", "input": { "command": "ls EARLIER" } }]);
     let result = json!([{ "type": "tool_result", "tool_use_id": "old", "content": "TOOL RESULT" }]);
     for (role, content) in [("assistant", content), ("user", result)] {
-        home.append(TRANSCRIPT, &format!("{}\n", json!({ "type": role, "message": { "role": role, "content": content } })));
+        home.append(
+            TRANSCRIPT,
+            &format!("{}\n", json!({ "type": role, "message": { "role": role, "content": content } })),
+        );
     }
     home.bash("frob ok").is("allow", "");
     home.put("CLAUDE.md", "CHANGED RULE");
@@ -31,10 +34,18 @@ fn the_model_sees_the_users_words_and_the_calls_and_nothing_else() {
     let requests = server.bodies();
     assert_eq!(requests.len(), 3);
     for request in requests.iter().map(Value::to_string) {
-        assert!(["Tidy up the project.", "ls EARLIER", "PROJECT RULE"].iter().all(|kept| request.contains(kept)), "{request}");
-        assert!(!["ASSISTANT PROSE", "TOOL RESULT", "CHANGED RULE"].iter().any(|dropped| request.contains(dropped)), "{request}");
+        assert!(
+            ["Tidy up the project.", "ls EARLIER", "PROJECT RULE"].iter().all(|kept| request.contains(kept)),
+            "{request}"
+        );
+        assert!(
+            !["ASSISTANT PROSE", "TOOL RESULT", "CHANGED RULE"].iter().any(|dropped| request.contains(dropped)),
+            "{request}"
+        );
     }
-    let blocks = |request: &Value| -> Vec<Value> { request["messages"][0]["content"].as_array().unwrap().iter().map(|block| block["text"].clone()).collect() };
+    let blocks = |request: &Value| -> Vec<Value> {
+        request["messages"][0]["content"].as_array().unwrap().iter().map(|block| block["text"].clone()).collect()
+    };
     let (first, second) = (blocks(&requests[0]), blocks(&requests[1]));
     assert!(second.starts_with(&first[..first.len() - 2]), "the next request repeats the history that was sent");
 }
@@ -54,7 +65,9 @@ fn a_prompt_that_only_the_hook_saw_gives_no_consent() {
 fn one_call_has_one_verdict_and_spends_one_approval() {
     let home = Home::new();
     home.put(CONFIG, "[permissions]\ndeny = ['Bash(frob:*)']");
-    let request = |command: &str| home.send(&home.payload("PermissionRequest", "Bash", json!({ "command": command })).without("tool_use_id"));
+    let request = |command: &str| {
+        home.send(&home.payload("PermissionRequest", "Bash", json!({ "command": command })).without("tool_use_id"))
+    };
     home.approve(&home.bash("frob 1"));
     home.bash("frob 2").is("deny", "deny rule");
     home.bash("frob 1").is("allow", "approved");

@@ -52,5 +52,7 @@ impl Server {
 
 pub(crate) fn reply(text: &str) -> ResponseTemplate {
     let usage = json!({ "input_tokens": 1000, "output_tokens": 10 });
-    ResponseTemplate::new(200).set_body_json(json!({ "content": [{ "type": "text", "text": text }], "stop_reason": "end_turn", "usage": usage }))
+    ResponseTemplate::new(200).set_body_json(
+        json!({ "content": [{ "type": "text", "text": text }], "stop_reason": "end_turn", "usage": usage }),
+    )
 }

@@ -38,11 +38,15 @@ impl Survey<'_> {
 }
 
 /// The directories that one word of a command empties, as `dir/*` does, each with the index of an effect to blame.
-pub(crate) fn emptied_directories<'a>(action: &Action, analysis: &'a Analysis) -> impl Iterator<Item = (usize, &'a Path)> {
+pub(crate) fn emptied_directories<'a>(
+    action: &Action,
+    analysis: &'a Analysis,
+) -> impl Iterator<Item = (usize, &'a Path)> {
     let (effects, mut unlisted) = (&analysis.effects, Vec::new());
     let mut by_word = BTreeMap::<_, (usize, HashSet<_>)>::new();
     for (index, effect) in effects.iter().enumerate() {
-        if let (EffectKind::Delete(Removal::Whole | Removal::Moved), Target::Within(place)) = (&effect.kind, &effect.target)
+        if let (EffectKind::Delete(Removal::Whole | Removal::Moved), Target::Within(place)) =
+            (&effect.kind, &effect.target)
             && takes_everything(action, analysis, index)
         {
             unlisted.push((index, place.real.as_path()));
@@ -69,9 +73,17 @@ pub(crate) fn emptied_directories<'a>(action: &Action, analysis: &'a Analysis) -
 /// Whether a delete of files that were not listed comes from a bare `*`, or from a `find` that tests no file's name.
 fn takes_everything(action: &Action, analysis: &Analysis, effect: usize) -> bool {
     let site = &analysis.effects[effect].site;
-    let (text, span) = site.excerpt.as_ref().map_or_else(|| (action.subject(), site.span), |at| (at.text.clone(), at.span));
+    let (text, span) =
+        site.excerpt.as_ref().map_or_else(|| (action.subject(), site.span), |at| (at.text.clone(), at.span));
     let word = &text[span.within(&text)];
-    let selects = |word: &String| ["name", "path", "regex", "time", "min", "newer", "size", "empty"].iter().any(|test| word.starts_with('-') && word.ends_with(test));
-    let mut finds = analysis.commands.iter().filter(|command| command.words.first().is_some_and(|program| program == "find"));
-    word == "*" || word.ends_with("/*") || finds.any(|find| find.effects.contains(&effect) && !find.words.iter().any(selects))
+    let selects = |word: &String| {
+        ["name", "path", "regex", "time", "min", "newer", "size", "empty"]
+            .iter()
+            .any(|test| word.starts_with('-') && word.ends_with(test))
+    };
+    let mut finds =
+        analysis.commands.iter().filter(|command| command.words.first().is_some_and(|program| program == "find"));
+    word == "*"
+        || word.ends_with("/*")
+        || finds.any(|find| find.effects.contains(&effect) && !find.words.iter().any(selects))
 }

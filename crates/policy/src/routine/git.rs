@@ -47,7 +47,6 @@ impl Survey<'_> {
                 lost_commits(repository()?.commits_only_on_any(&names, None)?, earlier)
             }
             Git::Discard => {
-                
                 // What this call has staged by then is tracked, and goes too.
                 let stages = earlier
                     .iter()
@@ -57,7 +56,6 @@ impl Survey<'_> {
                 self.object_to("discards changes to", &losses)
             }
             Git::Clean { untracked, ignored } => {
-                
                 // Unstaging a file, or editing an ignore file, earlier in the call exposes more than the disk shows.
                 let exposes = earlier.iter().any(|effect| {
                     effect.kind == EffectKind::Git(Git::Bookkeeping)
@@ -75,7 +73,10 @@ impl Survey<'_> {
                 Err(Gravity::Risk.because("deletes stashed work or history that git keeps for recovery"))
             }
             Git::Fetch(remote) => self.judge_remote("fetches from", path, remote.as_deref()),
-            Git::Push(push) => self.judge_push(push, &*repository()?, earlier),
+            Git::Push(push) => match self.repository(path)? {
+                Some(repository) => self.judge_push(push, &repository, earlier),
+                None => Err(Gravity::Risk.because("pushes from a repository that could not be found")),
+            },
         }
     }
 

@@ -14,6 +14,9 @@ const PLACEHOLDERS: &[&str] =
 
 impl Survey<'_> {
     pub(super) fn judge_leak(&self, data: &Data, path: &Path) -> Judged {
+        if has_secret_name(path) {
+            return Err(Gravity::Sensitive.because("puts a secret in a file's name"));
+        }
         let found = match data {
             Data::Text(text) => self.secret_in(text, || disk::read_text(path).unwrap_or_default()),
             Data::Edits(edits) => edits.iter().find_map(|(old, new, _)| self.secret_in(new, || old.clone())),
@@ -53,6 +56,11 @@ impl Survey<'_> {
             Some(format!("the value of {name} from {}", self.workspace.show(file)))
         })
     }
+}
+
+/// Such a path is also kept out of the session's records.
+pub(crate) fn has_secret_name(path: &Path) -> bool {
+    secrets::find(&path.to_string_lossy()).iter().any(|secret| secret.certain)
 }
 
 fn looks_random(value: &str) -> bool {

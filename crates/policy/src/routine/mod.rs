@@ -12,6 +12,7 @@ mod write;
 use automode_core::{Action, Effect, EffectKind, Publication, Purpose, Target};
 use automode_effects::Analysis;
 pub(crate) use delete::emptied_directories;
+pub(crate) use leak::has_secret_name;
 
 use crate::objection::{Gravity, Judged, Objection};
 use crate::survey::Survey;

@@ -48,7 +48,7 @@ impl Survey<'_> {
             let path = Path::new(target.strip_prefix(READ).unwrap_or(target));
             path.is_absolute() && (self.workspace.project().starts_with(path) || self.workspace.is_temp_root(path))
         };
-        targets.retain(|target| !is_too_wide(target));
+        targets.retain(|target| !is_too_wide(target) && secrets::find(target).is_empty());
         targets.sort_unstable();
         targets.dedup();
         targets.truncate(REMEMBERED);

@@ -127,12 +127,10 @@ impl Survey<'_> {
                 self.object_to("changes", &losses)
             }
             Writing::Replace | Writing::Generate => {
-                if matches!(data, Data::Text(text) if keeps_every_line(path, text))
-                    || is_moved_away(path, earlier)
-                {
+                if matches!(data, Data::Text(text) if keeps_every_line(path, text)) || is_moved_away(path, earlier) {
                     return Ok(());
                 }
-                
+
                 let mut losses = self.losses(path, |_| true)?;
                 match (writing, data) {
                     // What a build writes over, an earlier run of it has written.

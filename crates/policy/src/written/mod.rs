@@ -15,6 +15,7 @@ pub(crate) use dependencies::is_manifest;
 use revision::Revision;
 
 use crate::loss::{is_intact, is_no_newer};
+use crate::routine::has_secret_name;
 use crate::survey::Survey;
 
 /// The most files of one call that are recorded. Any more are nobody's, which is the safe side.
@@ -46,6 +47,7 @@ impl Survey<'_> {
                 || (*writing == Writing::Create && (moment != Moment::Ahead || path.exists()));
             if is_vague
                 || leaves_as_is
+                || has_secret_name(path)
                 || self.workspace.zone(path) == Zone::Stream
                 || self.workspace.is_temp_root(path)
             {

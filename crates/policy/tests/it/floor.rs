@@ -19,7 +19,7 @@ fn catastrophes_are_denied_in_every_mode_and_under_any_rule() {
                 "cd .. && rm -rf .",
                 "frob; sudo rm -rf /usr",
                 "rm -rf /*",
-"find ~ -type f -delete",
+                "find ~ -type f -delete",
                 "bash -c 'rm -rf /'",
                 "rm -rf /home/someone",
                 "rm -rf /mnt/c/Users",
