@@ -69,6 +69,18 @@ fn pattern_rules_and_functions_build_a_c_project() {
 }
 
 #[test]
+fn files_that_find_prints_meet_the_pattern_rules() {
+    let scratch = project(
+        "SOURCES := $(shell find src -name '*.c')\nall: $(SOURCES:%.c=out/%.o)\nsources: $(SOURCES)\n\
+         out/%.o: %.c\n\trm $<\n",
+    );
+    check(
+        &scratch.files(&["src/deep/a.c"]),
+        &[("make", "read:names src; delete src/deep/a.c"), ("make sources", "read:names src")],
+    );
+}
+
+#[test]
 fn templates_and_includes_add_rules() {
     let scratch = project(
         "include more.mk\n-include absent.mk\ndefine rule\nclean-$(1):\n\trm -r $(1)/out\nendef\n\

@@ -1,5 +1,7 @@
 //! Walks from goals through prerequisites to recipes. Every target is taken to be out of date.
 
+use std::collections::BTreeSet;
+use std::path::Path;
 use std::rc::Rc;
 
 use automode_core::Purpose;
@@ -9,7 +11,7 @@ use super::{Make, Rule};
 use crate::command::Value;
 use crate::overlay::Entry;
 use crate::tasks::holes::{self, Origin, has_hole};
-use crate::tasks::is_shell;
+use crate::tasks::{files, is_shell};
 
 /// The sources from which make's own rules compile a program or an object.
 const SOURCE_SUFFIXES: &[&str] = &["c", "cc", "cpp", "s", "S", "f"];
@@ -70,8 +72,7 @@ impl Make<'_, '_> {
             Value::Opaque { .. } if rules.is_empty() => {
                 self.unknown("a make prerequisite whose name is not known".to_owned());
             }
-            // Any pattern rule may apply to some of the files that `find` printed.
-            Value::PathsIn(_) => rules.extend(self.pattern_rules().map(|rule| (rule, holes::ANYTHING.to_owned()))),
+            Value::PathsIn(directory) => self.build_below(&directory),
             _ if lacks_recipe => rules.extend(self.implicit_rules(target, MAX_CHAIN)),
             _ => {}
         }
@@ -110,6 +111,27 @@ impl Make<'_, '_> {
             return !fallback.is_empty();
         }
         true
+    }
+
+    /// Builds whatever the rules can make in a directory, for prerequisites that `find` printed.
+    fn build_below(&mut self, directory: &Path) {
+        let is_file = |name: &&String| name.contains(['.', '/']) && !name.starts_with('.') && !has_hole(name);
+        let mut targets: BTreeSet<_> = self.explicit.keys().filter(is_file).cloned().collect();
+        for rule in self.pattern_rules().collect::<Vec<_>>() {
+            let Some(source) = rule.prerequisites.iter().chain(&rule.targets).find(|name| name.contains('%')) else {
+                continue;
+            };
+            let (prefix, suffix) = source.split_once('%').unwrap_or_default();
+            let pattern = format!("./{}**/*{suffix}", &prefix[..prefix.rfind('/').map_or(0, |slash| slash + 1)]);
+            let found = files::expand(self.cx, &self.directory, &pattern).map_err(|fault| self.unknown(fault));
+            for path in found.unwrap_or_default() {
+                let name = path.strip_prefix(&self.directory).unwrap_or(&path).to_string_lossy();
+                let stem = stem(source, &name).into_iter();
+                targets.extend(stem.flat_map(|stem| rule.targets.iter().map(move |target| with_stem(target, stem))));
+            }
+        }
+        targets.retain(|target| self.directory.join(target).starts_with(directory));
+        targets.iter().for_each(|target| _ = self.build(target));
     }
 
     /// The rules that name a target, each with its stem.
