@@ -9,7 +9,10 @@ use crate::support::Scratch;
 fn endless_definitions_are_refused() {
     let doubling: String = (1..64).map(|n| format!("V{n} := $(V{0}) $(V{0})\n", n - 1)).collect();
     let aliases: String = (1..40).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1)).collect();
+    let chain: String = (0..60).map(|n| format!("t{n}: t{}\n", n + 1)).collect();
     let cases = [
+        ("Makefile", format!("{chain}t60:\n\t$(MAKE)\n"), "make"),
+        ("justfile", format!("a := {}`just`{}\nb:\n", "trim(".repeat(60), ")".repeat(60)), "just"),
         ("Makefile", "A = $(A)\nall:\n\techo $(A)\n".to_owned(), "make"),
         ("Makefile", format!("V0 := x\n{doubling}all:\n"), "make"),
         ("Makefile", "include Makefile\nall:\n".to_owned(), "make"),

@@ -81,6 +81,7 @@ fn the_strongest_source_decides() {
         (&[(".env", REMOTE)], "DATABASE_URL=sqlite:// pytest", ""),
         (&[(".env", REMOTE)], "DATABASE_URL=sqlite:// true; pytest", host),
         (&[(".env", LOCAL), ("other.env", REMOTE)], "uv run --env-file other.env pytest", "which other.env names"),
+        (&[(".env", LOCAL), ("other.env", REMOTE)], "dotenv -e other.env -- prisma db push", "which other.env names"),
         (&[("other.env", REMOTE)], "uv run --env-file other.env ruff check", ""),
         (&[(".env", REMOTE), ("api/main.go", "")], "cd api && go test", host),
         (&[(".env", REMOTE)], "cargo build && eslint .", ""),

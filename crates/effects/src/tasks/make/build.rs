@@ -67,7 +67,7 @@ impl Make<'_, '_> {
         let mut rules = self.explicit_rules(target);
         let is_phony =
             self.explicit_rules(".PHONY").iter().any(|(it, _)| it.prerequisites.iter().any(|it| it == target));
-        let lacks_recipe = !is_phony && rules.iter().all(|(rule, _)| rule.recipe.is_empty());
+        let lacks_recipe = !is_phony && !has_hole(target) && rules.iter().all(|(rule, _)| rule.recipe.is_empty());
         match self.shared.holes.value(target) {
             Value::Opaque { .. } if rules.is_empty() => {
                 self.unknown("a make prerequisite whose name is not known".to_owned());
