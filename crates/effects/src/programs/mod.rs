@@ -14,7 +14,7 @@ mod routing;
 mod schema;
 mod table;
 
-pub(crate) use args::{Args, Flag, head, strip_prefix, tail};
+pub(crate) use args::{Args, head, strip_prefix, tail};
 pub use custom::Programs;
 pub(crate) use engine::some_lines;
 pub(crate) use roles::{assigned_name, change_directory, run_command, run_shell, set_variable};

@@ -50,10 +50,6 @@ pub(crate) fn text(cx: &mut Context<'_>, file: Option<&Word>, stdin: &Stream, sp
 }
 
 /// Reports the changes of a unified diff, whose paths lose `strip` leading components, or else all but the last.
-pub(crate) fn apply(cx: &mut Context<'_>, diff: &str, strip: Option<usize>, span: Span) {
-    apply_in_direction(cx, diff, strip, false, span);
-}
-
 pub(crate) fn apply_in_direction(
     cx: &mut Context<'_>,
     diff: &str,
