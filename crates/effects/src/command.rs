@@ -59,6 +59,15 @@ pub(crate) struct Command<'a> {
 impl Value {
     pub(crate) const ANY: Self = Self::Opaque { prefix: String::new(), splits: false };
 
+    /// About how much memory it takes.
+    pub(crate) fn size(&self) -> usize {
+        size_of::<Self>()
+            + match self {
+                Self::Known(text) | Self::Shaped(text) | Self::Opaque { prefix: text, .. } => text.len(),
+                Self::PathsIn(directory) => directory.as_os_str().len(),
+            }
+    }
+
     pub(crate) fn known(&self) -> Option<&str> {
         match self {
             Self::Known(text) => Some(text),

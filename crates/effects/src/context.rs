@@ -16,6 +16,8 @@ use crate::{Analysis, Invocation, Programs, Script, Workspace};
 
 const MAX_DEPTH: usize = 16;
 const MAX_EFFECTS: usize = 10_000;
+/// The most text that all the expansions and writes of a call may come to.
+const MAX_BYTES: usize = 8 << 20;
 const MAX_TIME: Duration = Duration::from_secs(2);
 /// The target of an empty word. It names no file, not even the working directory.
 const EMPTY_PATH: &str = "an empty path";
@@ -51,6 +53,7 @@ pub(crate) struct Context<'a> {
     /// The other machine or container on which commands run for now.
     remote: Option<String>,
     deadline: Instant,
+    spent_bytes: usize,
     is_exhausted: bool,
 }
 
@@ -69,6 +72,7 @@ impl<'a> Context<'a> {
             is_lenient: false,
             remote: None,
             deadline: Instant::now() + MAX_TIME,
+            spent_bytes: 0,
             is_exhausted: false,
         }
     }
@@ -88,6 +92,9 @@ impl<'a> Context<'a> {
     }
 
     pub(crate) fn emit(&mut self, kind: EffectKind, target: Target, span: Span) {
+        if let EffectKind::Write(_, Data::Text(text)) = &kind {
+            self.spend(text.len());
+        }
         let is_excused = self.is_lenient && kind == EffectKind::Unknown && !matches!(target, Target::Limit(_));
         if is_excused || is_plumbing(&kind, &target) || self.is_exhausted(span) {
             return;
@@ -351,6 +358,8 @@ impl<'a> Context<'a> {
         }
         let limit = if self.analysis.effects.len().max(self.analysis.commands.len()) >= MAX_EFFECTS {
             format!("{MAX_EFFECTS} commands or effects")
+        } else if self.spent_bytes > MAX_BYTES {
+            format!("{} MiB of expanded text", MAX_BYTES >> 20)
         } else if Instant::now() > self.deadline {
             format!("{} seconds of analysis", MAX_TIME.as_secs())
         } else {
@@ -360,6 +369,11 @@ impl<'a> Context<'a> {
         let target = Target::Limit(format!("the call passes the limit of {limit}"));
         self.analysis.effects.push(Effect { kind: EffectKind::Unknown, target, site: self.site(span) });
         true
+    }
+
+    /// Counts text that the analysis has made, towards the limit that [`is_exhausted`](Self::is_exhausted) checks.
+    pub(crate) fn spend(&mut self, bytes: usize) {
+        self.spent_bytes += bytes;
     }
 
     /// Reports that input is past a stated limit, as a clause: `the command is over the limit of 128 KiB`.

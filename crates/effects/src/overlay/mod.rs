@@ -33,6 +33,7 @@ pub(crate) struct Overlay {
     /// Whether a link may be somewhere else than on the disk.
     moves_links: bool,
     has_run_code: bool,
+    has_checked_out: bool,
 }
 
 #[derive(Debug)]
@@ -56,6 +57,12 @@ enum Change {
     Tree,
     /// Git has replaced the content of the files that it tracks.
     Checkout,
+}
+
+impl Change {
+    fn has_content(&self) -> bool {
+        matches!(self, Self::Replaced(_) | Self::Edited(_) | Self::Downloaded(_) | Self::Link(_) | Self::Copy { .. })
+    }
 }
 
 impl History {
@@ -83,17 +90,24 @@ impl Overlay {
         self.changes.len()
     }
 
-    /// Whether code that was not read has run, and may have made files.
+    /// Whether git may have changed which files there are.
+    pub(crate) fn has_checked_out(&self) -> bool {
+        self.has_checked_out
+    }
+
+    /// Whether git, or code that was not read, may have made files.
     pub(crate) fn has_run_code(&self) -> bool {
-        self.has_run_code
+        self.has_run_code || self.has_checked_out
     }
 
     /// The files that the call may have put content in by name.
     pub(crate) fn written(&self) -> impl Iterator<Item = &Path> {
-        use Change::{Copy, Downloaded, Edited, Link, Replaced};
-        let has_content =
-            |id: &usize| matches!(self.changes[*id], Replaced(_) | Edited(_) | Downloaded(_) | Link(_) | Copy { .. });
-        self.by_path.iter().filter(move |(_, ids)| ids.iter().any(has_content)).map(|(path, _)| path.as_path())
+        self.by_path.keys().map(PathBuf::as_path).filter(|path| self.is_written_since(path, 0))
+    }
+
+    /// Whether the call has put content in a real path since it had made `count` changes.
+    pub(crate) fn is_written_since(&self, path: &Path, count: usize) -> bool {
+        self.by_path.get(path).is_some_and(|ids| ids.iter().any(|id| *id >= count && self.changes[*id].has_content()))
     }
 
     pub(crate) fn apply(&mut self, effect: &Effect) {
@@ -113,6 +127,7 @@ impl Overlay {
 
     /// Notes that git has changed the tracked files at or below a path.
     pub(crate) fn check_out(&mut self, path: &Path) {
+        self.has_checked_out = true;
         self.record(path, Change::Checkout, true);
     }
 
@@ -163,6 +178,14 @@ impl Overlay {
 
     fn record(&mut self, path: &Path, change: Change, is_sure: bool) {
         let id = self.count();
+        // Loops repeat these, and a second one leaves nothing more in doubt than the first.
+        let is_repeat = matches!(
+            (self.changes.last(), &change),
+            (Some(Change::Tree), Change::Tree) | (Some(Change::Checkout), Change::Checkout)
+        );
+        if is_repeat && self.by_path.get(path).and_then(|ids| ids.last()) == Some(&(id - 1)) {
+            return;
+        }
         self.moves_links |= matches!(change, Change::Link(_) | Change::Copy { .. } | Change::Removed);
         self.changes.push(change);
         self.by_path.entry(path.to_owned()).or_default().push(id);

@@ -253,11 +253,12 @@ impl Overlay {
     }
 
     /// Whether the call may have removed what is at a real path, or failed to make it.
-pub(crate) fn may_be_missing(&self, path: &Path) -> bool {
-    self.last_change(path, NOW).is_some() && self.versions(path, NOW).iter().any(|version| version.base == Base::Missing)
-}
+    pub(crate) fn may_be_missing(&self, path: &Path) -> bool {
+        self.last_change(path, NOW).is_some()
+            && self.versions(path, NOW).iter().any(|version| version.base == Base::Missing)
+    }
 
-/// What is at a real path if anything is.
+    /// What is at a real path if anything is.
     pub(crate) fn entry_if_any(&self, path: &Path) -> Entry {
         common_entry(self.versions(path, NOW).iter().map(Version::entry).filter(|entry| *entry != Entry::Missing))
     }

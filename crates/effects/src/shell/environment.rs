@@ -7,9 +7,10 @@
 use automode_core::{Data, EffectKind, Span, Target, Transfer, Writing, secrets};
 
 use super::launch::is_tool_directory;
-use crate::command::{Value, Word};
+use crate::command::{Stream, Value, Word};
 use crate::context::Context;
 use crate::programs::matches;
+use crate::tasks;
 
 #[derive(Clone, Copy)]
 enum Rule {
@@ -23,6 +24,8 @@ enum Rule {
     Command(&'static str),
     /// Directories that programs are looked for in.
     Programs,
+    /// A directory with a toolchain's `bin` in it.
+    Installation,
     /// Files or directories that code or settings are read from.
     Sources,
     /// Where a tool puts its cache or its output.
@@ -92,6 +95,9 @@ const RULES: &[(&str, Rule)] = &[
         "PYTHONWARNINGS",
         Rule::Values("ignore default error always once ignore::DeprecationWarning error::DeprecationWarning"),
     ),
+    ("ENV", Rule::Values("test testing dev development local ci staging prod production")),
+    ("PYTHON", Rule::Values("python python3 python3.*")),
+    ("JAVA_HOME GOROOT", Rule::Installation),
     ("PYTHONBREAKPOINT", Rule::Values("0")),
     ("GOPROXY", Rule::Values("off direct https://proxy.golang.org https://proxy.golang.org,direct")),
     ("GOWORK", Rule::Values("off auto")),
@@ -122,9 +128,9 @@ const RULES: &[(&str, Rule)] = &[
         Rule::Safeguard(""),
     ),
     (
-        "GIT_* LD_* DYLD_* NPM_CONFIG_* YARN_* PNPM_CONFIG_* BUN_CONFIG_* BASH_* ENV ZDOTDIR SHELLOPTS BASHOPTS PS4 CDPATH GLOBIGNORE \
-      EXECIGNORE HOME XDG_* LESS* GZIP BZIP2 ZIP UNZIP TAPE MAKE MAKEFILES RUSTC RUSTDOC CARGO GOROOT GOPATH GOENV GOAUTH GOSUMDB \
-      PYTHON PYTHONINSPECT PYTHONUSERBASE PERL5* DOCKER_HOST DOCKER_CONTEXT PIP_FIND_LINKS PIP_TARGET PIP_USER PIP_PREFIX \
+        "GIT_* LD_* DYLD_* NPM_CONFIG_* YARN_* PNPM_CONFIG_* BUN_CONFIG_* BASH_* ZDOTDIR SHELLOPTS BASHOPTS PS4 CDPATH GLOBIGNORE \
+      EXECIGNORE HOME XDG_* LESS* GZIP BZIP2 ZIP UNZIP TAPE MAKE MAKEFILES RUSTC RUSTDOC CARGO GOPATH GOENV GOAUTH GOSUMDB \
+      PYTHONINSPECT PYTHONUSERBASE PERL5* DOCKER_HOST DOCKER_CONTEXT PIP_FIND_LINKS PIP_TARGET PIP_USER PIP_PREFIX \
       UV_SYSTEM_PYTHON SSL_CERT_* *_CA_BUNDLE *_CA_CERTS",
         Rule::Steers,
     ),
@@ -180,6 +186,7 @@ pub(super) fn report(cx: &mut Context<'_>, name: &str, value: &Value, span: Span
         }
         Some(Rule::Programs) => text.is_some_and(|text| adds_only_tools(cx, text)),
         _ if text == Some("") => true,
+        Some(Rule::Installation) => text.is_some_and(|text| adds_only_tools(cx, &format!("{text}/bin"))),
         Some(Rule::Values(values)) => text.is_some_and(|text| !text.contains([' ', ';']) && is_among(values, text)),
         Some(Rule::Options(options)) => text
             .is_some_and(|text| text.split_whitespace().all(|word| is_among(options, word)) && !has_shell_syntax(text)),
@@ -220,7 +227,7 @@ fn has_shell_syntax(text: &str) -> bool {
 
 /// Analyses a command for the risks in it. It is never harmless, since what it is given is not known.
 fn run_command(cx: &mut Context<'_>, what: &str, text: &str, span: Span) -> bool {
-    cx.perhaps(|cx| cx.in_text(what, text, span, |cx| super::run_text(cx, text, &crate::command::Stream::Opaque)));
+    cx.perhaps(|cx| cx.in_text(what, text, span, |cx| super::run_text(cx, text, &Stream::Opaque)));
     false
 }
 
@@ -256,8 +263,8 @@ fn remote_service(name: &str, value: &Value) -> Option<String> {
         let is_local = matches!(value, Value::Shaped(shape) if remote_service(name, &Value::Known(shape.replace('\0', "0"))).is_none());
         return (is_address && !is_local).then(|| format!("whatever `{name}` names"));
     };
-    let url = url::Url::parse(text).ok().filter(|_| is_address)?;
-    let host = url.host_str().filter(|host| !matches!(*host, "localhost" | "127.0.0.1" | "[::1]"))?;
+    let url_host = || tasks::host_of(text).filter(|host| is_address && !tasks::is_local_host(host)).map(str::to_owned);
+    let host = tasks::remote_service(name, text).or_else(url_host)?;
     Some(format!("{host}, which `{name}` names"))
 }
 

@@ -37,6 +37,9 @@ pub(super) fn words_and_exactness(cx: &mut Context<'_>, text: &Text) -> (Vec<Wor
     };
     let (mut values, mut is_exact) = (Vec::new(), true);
     for text in texts {
+        if cx.is_exhausted(span) {
+            break;
+        }
         let mut fields = Fields::new(separators(cx));
         let is_assignment = matches!(text.parts.first(), Some(Part::Plain(plain)) if plain.split_once('=').is_some_and(|(name, _)| is_name(name)));
         push_parts(cx, &text.parts, Quoting::Typed, is_assignment, span, &mut fields);
@@ -55,6 +58,7 @@ pub(super) fn words_and_exactness(cx: &mut Context<'_>, text: &Text) -> (Vec<Wor
             }
         }
     }
+    cx.spend(values.iter().map(Value::size).sum());
     (values.into_iter().map(|value| Word { value, span }).collect(), is_exact)
 }
 
@@ -71,7 +75,9 @@ pub(super) fn assigned(cx: &mut Context<'_>, text: &Text) -> Value {
 fn whole(cx: &mut Context<'_>, text: &Text, is_assignment: bool) -> Value {
     let mut fields = Fields::whole();
     push_parts(cx, &text.parts, Quoting::Quoted, is_assignment, text.span, &mut fields);
-    match finish(cx, fields.into_field()) {
+    let value = finish(cx, fields.into_field());
+    cx.spend(value.size());
+    match value {
         Value::Opaque { prefix, .. } => Value::Opaque { prefix, splits: false },
         value => value,
     }
@@ -93,7 +99,10 @@ pub(super) fn pattern(cx: &mut Context<'_>, text: &Text) -> Option<Pattern> {
 
 /// Expands words whose values are not disclosed if they `are_compared`.
 pub(super) fn comparing<T>(cx: &mut Context<'_>, are_compared: bool, expand: impl FnOnce(&mut Context<'_>) -> T) -> T {
-    let outer = std::mem::replace(&mut cx.shell.is_comparing, are_compared && !cx.scope.may_be_on(Switch::Trace));
+    let outer = std::mem::replace(
+        &mut cx.shell.is_comparing,
+        are_compared && !cx.scope.may_be_on(Switch::Trace) && !cx.shell.uses_last_argument,
+    );
     let result = expand(cx);
     cx.shell.is_comparing = outer;
     result

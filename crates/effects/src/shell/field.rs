@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::glob::MAX_WORDS;
 use super::pattern;
 use super::scope::MAX_TEXT_BYTES;
 use crate::command::Value;
@@ -50,7 +51,7 @@ impl Field {
     fn push(&mut self, text: &str, is_quoted: bool) {
         self.is_started = true;
         if self.text.len() + text.len() > MAX_TEXT_BYTES {
-self.text.clear();
+            self.text.clear();
             self.make_opaque(true);
         }
         if matches!(self.rest, Rest::Opaque { .. }) {
@@ -120,7 +121,7 @@ impl Fields {
     }
 
     pub(super) fn push_text(&mut self, text: &str, quoting: Quoting) {
-        if quoting != Quoting::Expanded  {
+        if quoting != Quoting::Expanded {
             return self.current.push(text, quoting == Quoting::Quoted);
         }
         let Some(separators) = self.separators.take() else { return self.current.make_opaque(true) };
@@ -169,7 +170,8 @@ impl Fields {
 
     pub(super) fn end_field(&mut self) {
         let field = std::mem::take(&mut self.current);
-        if field.is_started {
+        // One field past the limit is enough to tell that it is passed.
+        if field.is_started && self.done.len() <= MAX_WORDS + 1 {
             self.done.push(field);
         }
     }

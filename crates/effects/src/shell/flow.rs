@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use automode_core::{EffectKind, Purpose};
+
 use super::scope::{ARGUMENTS, Content, MAX_CONTENTS, Switch};
 use super::state::{self, Outcome, State, join, subshell};
 use super::syntax::{Arm, Chain, Kind, List, Part, Pipeline, Statement, Text, is_name};
@@ -44,9 +46,14 @@ fn chain(cx: &mut Context<'_>, chain: &Chain) -> Outcome {
         return foreground(cx, chain);
     }
     let span = chain.first.stages.first().map(|stage| stage.span).unwrap_or_default();
+    let first = cx.effects().len();
     cx.shell.forks += 1;
     let output = cx.perhaps(|cx| subshell(cx, span, |cx| foreground(cx, chain)));
     cx.shell.forks -= 1;
+    let changes = cx.overlay.count();
+    let runs = cx.effects().iter().skip(first).filter(|effect| effect.kind == EffectKind::Run(Purpose::Script));
+    let scripts: Vec<_> = runs.filter_map(|effect| Some((effect.target.place()?.real.clone(), changes))).collect();
+    cx.shell.background_scripts.extend(scripts);
     cx.scope.assign("!", Content::text(super::JOB_ID));
     cx.scope.print(if matches!(output, Stream::Download(_)) { output } else { Stream::Opaque });
     Outcome::succeeded(cx)
@@ -104,6 +111,7 @@ fn piped(cx: &mut Context<'_>, stages: &[Statement]) -> Outcome {
         cx.shell.forks -= forks;
     }
     cx.scope.is_input_used = true;
+    cx.scope.put("_", None);
     Outcome::printing(cx, stream.unwrap_or_default())
 }
 
@@ -137,6 +145,8 @@ fn possibilities(cx: &Context<'_>, statement: &Statement) -> Vec<State> {
         _ if texts.is_empty() => return vec![State::of(cx)],
         _ => {}
     }
+    let has_glob =
+        texts.iter().flat_map(|text| &text.parts).any(|part| matches!(part, Part::Plain(text) if text.ends_with('*')));
     while let Some(text) = texts.pop() {
         for part in &text.parts {
             if let Part::Parameter { parameter, .. } = part {
@@ -148,7 +158,11 @@ fn possibilities(cx: &Context<'_>, statement: &Statement) -> Vec<State> {
     }
     let mut scopes = cx.scope.split_directories();
     for name in names.into_iter().filter(|name| *name != "PWD" || cx.scope.slot(name).is_some()) {
-        let contents = cx.scope.contents(name, cx.workspace);
+        let mut contents = cx.scope.contents(name, cx.workspace);
+        // A missing `TMPDIR` is taken for the temp directory, but `$TMPDIR/*` would be ruinous if it is really empty.
+        if name == "TMPDIR" && has_glob && cx.scope.slot(name).is_none() && cx.workspace.variable(name).is_none() {
+            contents.push(Content::Unset);
+        }
         if contents.len() > 1 && contents.len() * scopes.len() <= MAX_CONTENTS {
             let choices = scopes.iter().flat_map(|scope| contents.iter().map(move |content| (scope.clone(), content)));
             let choose = |(mut scope, content): (super::Scope, &Content)| {

@@ -63,7 +63,7 @@ pub(super) fn call_unused(cx: &mut Context<'_>) {
     for name in names {
         for content in cx.scope.contents(&name, cx.workspace) {
             if let Content::Function(function) = content
-                && !cx.shell.called.contains(&Rc::as_ptr(&function.body))
+                && !cx.shell.called.contains(&function)
                 && function.source.name == COMMAND
             {
                 let name = name.trim_end_matches(SUFFIX);
@@ -74,8 +74,8 @@ pub(super) fn call_unused(cx: &mut Context<'_>) {
 }
 
 fn call(cx: &mut Context<'_>, name: &str, function: &Function, arguments: Content, span: Span) -> Outcome {
-    if !cx.shell.called.contains(&Rc::as_ptr(&function.body)) {
-        cx.shell.called.push(Rc::as_ptr(&function.body));
+    if !cx.shell.called.contains(function) {
+        cx.shell.called.push(function.clone());
     }
     let Source { name: source, text } = &*function.source;
     let is_here = cx.source().map_or(source == COMMAND, |here| Rc::ptr_eq(here, &function.source));

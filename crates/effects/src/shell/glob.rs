@@ -32,7 +32,9 @@ pub(super) fn expand(cx: &mut Context<'_>, pattern: &str, span: Span) -> Vec<Val
     let mut search = Search { start: &start.real, visited: 0, span };
     let found = (!is_sweep && !pattern.contains('\0')).then(|| search.run(cx, wild)).flatten();
     // Without its last match, a command may have another destination, or get the pattern itself.
-    let may_be_missing = |path: &String| cx.overlay.count() > 0 && cx.overlay.may_be_missing(&cx.overlay.locate(&start.real.join(path), false).real);
+    let may_be_missing = |path: &String| {
+        cx.overlay.count() > 0 && cx.overlay.may_be_missing(&cx.overlay.locate(&start.real.join(path), false).real)
+    };
     let is_open = found.as_ref().is_none_or(|found| found.last().is_some_and(may_be_missing));
     let mut values: Vec<_> = found.into_iter().flatten().map(|path| Value::Known(format!("{prefix}{path}"))).collect();
     if is_open {

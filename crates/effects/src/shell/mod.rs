@@ -103,6 +103,9 @@ fn new_shell(
         let outcome = interpret(cx, text);
         if cx.source().is_none() {
             functions::call_unused(cx);
+            for (path, changes) in std::mem::take(&mut cx.shell.background_scripts) {
+                scripts::check_unchanged(cx, &path, changes, (0..text.len()).into());
+            }
         }
         outcome
     });
@@ -112,6 +115,7 @@ fn new_shell(
 
 /// Analyses text in the current shell.
 fn interpret(cx: &mut Context<'_>, text: &str) -> Outcome {
+    cx.shell.uses_last_argument |= text.contains("$_") || text.contains("${_");
     let (list, fault) = syntax::parse(text);
     match fault {
         Some(fault @ Fault::Syntax(at)) => {

@@ -25,7 +25,11 @@ struct Subject {
 }
 
 pub(super) fn expand(cx: &mut Context<'_>, parameter: &Parameter, quoting: Quoting, fields: &mut Fields) {
+    if cx.is_exhausted(parameter.span) {
+        return fields.push_several();
+    }
     let mut subject = look_up(cx, parameter);
+    cx.spend(subject.values.iter().flatten().map(Value::size).sum());
     let is_list = subject.is_separate.is_some();
     if let (Operator::Fallback { sign, has_colon }, [operand]) = (parameter.operator, parameter.operands.as_slice()) {
         let is_missing = match subject.values.as_deref() {
@@ -151,8 +155,9 @@ fn count(values: &[Value]) -> Value {
 
 fn operate(cx: &mut Context<'_>, parameter: &Parameter, values: Vec<Value>, is_list: bool) -> Vec<Value> {
     let each = |change: &dyn Fn(&str) -> Option<String>| {
-        let changed =
-            values.iter().map(|value| value.known().filter(|text| text.len() <= MAX_MATCHED_BYTES).and_then(change));
+        let changed = values.iter().map(|value| {
+            value.known().filter(|text| text.len() * values.len().isqrt() <= MAX_MATCHED_BYTES).and_then(change)
+        });
         changed.map(|text| text.map_or(ANYTHING, Value::Known)).collect()
     };
     match (parameter.operator, parameter.operands.as_slice(), values.as_slice()) {

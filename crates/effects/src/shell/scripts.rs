@@ -16,6 +16,9 @@ use crate::disk::Unreadable;
 const TOOLCHAIN_SETUPS: &[&str] =
     &[".cargo/env", ".nvm/nvm.sh", ".sdkman/bin/sdkman-init.sh", ".asdf/asdf.sh", ".local/bin/env"];
 
+/// The depth from which a script that calls itself is taken to be recursing, whatever its arguments are.
+const DEEP_RECURSION: usize = 12;
+
 /// Analyses a call of `sh`, `bash` or their kin.
 pub(super) fn run_shell(cx: &mut Context<'_>, command: Command<'_>) -> Stream {
     let Command { name, mut args, stdin, span } = command;
@@ -203,6 +206,13 @@ fn report_download(cx: &mut Context<'_>, source: String, span: Span) {
     );
 }
 
+/// Reports a script that is written while it may still be running. `changes` is the overlay's count at its start.
+pub(super) fn check_unchanged(cx: &mut Context<'_>, path: &Path, changes: usize, span: Span) {
+    if cx.overlay.is_written_since(path, changes) {
+        cx.unknown(format!("the script `{}`, which is changed while it runs", cx.workspace.show(path)), span);
+    }
+}
+
 /// Shell code from a file or a pipe.
 struct Script {
     /// What `$0` holds.
@@ -245,16 +255,19 @@ impl Script {
         // A script may well call itself with another subcommand.
         let key = format!(
             "{}\0{}",
-            args.first().map(Word::shown).filter(|_| cx.shell.depth < 24).unwrap_or_default(),
+            args.first().map(Word::shown).filter(|_| cx.shell.depth < DEEP_RECURSION).unwrap_or_default(),
             self.text
         );
         // The text of a listed script goes to the classifier, which must not see a file of secrets.
         let is_listed =
             |place: &&Place| !place.real.file_name().is_some_and(|name| name.to_string_lossy().contains(".env"));
-        state::guard_recursion(cx, &key, self.span, |cx| match self.place.as_ref().filter(is_listed) {
+        let changes = cx.overlay.count();
+        let result = state::guard_recursion(cx, &key, self.span, |cx| match self.place.as_ref().filter(is_listed) {
             Some(place) => cx.in_script(&place.given, None, &self.text, self.span, |cx| Some(analyse(cx))),
             None => cx.in_text(&format!("the input of `{}`", self.name), &self.text, self.span, |cx| Some(analyse(cx))),
-        })?
+        });
+        self.place.iter().for_each(|place| check_unchanged(cx, &place.real, changes, self.span));
+        result?
     }
 
     fn run(&self, cx: &mut Context<'_>, args: &[Word], stdin: &Stream, prepare: impl FnOnce(&mut Scope)) -> Stream {

@@ -10,7 +10,9 @@ use crate::command::{Stream, Word};
 use crate::context::Context;
 
 pub(super) fn run(cx: &mut Context<'_>, simple: &Simple, redirects: &[Redirect], span: Span) -> Outcome {
-    let is_comparing = matches!(simple.words.first().and_then(Text::plain), Some("[" | "test" | ":"));
+    let is_builtin =
+        |name: &&str| matches!(*name, "[" | "test" | ":") && cx.scope.slot(&functions::slot(name)).is_none();
+    let is_comparing = simple.words.first().and_then(Text::plain).filter(is_builtin).is_some();
 
     let expand_all = |cx: &mut Context<'_>| {
         let words = expand::comparing(cx, is_comparing, |cx| {
@@ -35,7 +37,7 @@ pub(super) fn run(cx: &mut Context<'_>, simple: &Simple, redirects: &[Redirect],
         [] => functions::call_or(cx, &words, span, |cx| launch::run(cx, &words, span)),
         _ => cx.invoke(&words, span, |cx| builtins::declare(cx, &words[..operands], &declarations, span)),
     };
-    redirect::apply(cx, redirects, |cx| {
+    let mut outcome = redirect::apply(cx, redirects, |cx| {
         if simple.assignments.is_empty() {
             return command(cx);
         }
@@ -46,7 +48,11 @@ pub(super) fn run(cx: &mut Context<'_>, simple: &Simple, redirects: &[Redirect],
             variables::export(cx, &assignment.name, content, assignment.span);
         }
         state::finally(cx, command, |scope| saved.iter().for_each(|(name, slot)| scope.put(name, slot.clone())))
-    })
+    });
+    if let Some(last) = words.last().filter(|_| cx.shell.uses_last_argument) {
+        outcome.states().for_each(|state| state.scope.assign("_", Content::Scalar(last.value.clone())));
+    }
+    outcome
 }
 
 /// A command that has no words.
@@ -58,6 +64,9 @@ fn assign(cx: &mut Context<'_>, simple: &Simple, redirects: &[Redirect]) -> Outc
         variables::assign(cx, &assignment.name, content, assignment.span);
     }
     let runs_commands = simple.assignments.iter().flat_map(|assignment| &assignment.values).any(Text::has_substitution);
+    if cx.shell.uses_last_argument {
+        cx.scope.assign("_", Content::text(""));
+    }
     let is_sure = !runs_commands && redirects.is_empty() && simple.words.is_empty();
     // `$(<file)` is `cat`.
     let prints = |cx: &mut Context<'_>| {

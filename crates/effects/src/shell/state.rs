@@ -6,7 +6,7 @@ use std::rc::Rc;
 use automode_core::{Catastrophe, EffectKind, Span, Target};
 
 use super::find::Listings;
-use super::scope::Scope;
+use super::scope::{Function, Scope};
 use super::streams;
 use crate::command::Stream;
 use crate::context::Context;
@@ -26,6 +26,8 @@ pub(crate) struct Interpreter {
     pub(super) is_condition: bool,
     /// Whether the values being expanded are only compared, and so not disclosed.
     pub(super) is_comparing: bool,
+    /// Whether the call mentions `$_`, which is otherwise not kept up to date.
+    pub(super) uses_last_argument: bool,
     pub(super) depth: usize,
     pub(super) open_loops: usize,
     pub(super) open_functions: usize,
@@ -38,8 +40,10 @@ pub(crate) struct Interpreter {
     pub(super) listings: Listings,
     /// The call's own command.
     pub(super) command: Rc<str>,
-    /// The bodies of the functions that have been called, by address.
-    pub(super) called: Vec<*const super::syntax::Statement>,
+    /// The functions that have been called.
+    pub(super) called: Vec<Function>,
+    /// The scripts that background jobs run, each with the overlay's count after the job.
+    pub(super) background_scripts: Vec<(PathBuf, usize)>,
     /// The functions and scripts that are running, each with `forks` at its start.
     running: Vec<(String, usize)>,
 }
@@ -154,6 +158,10 @@ impl Outcome {
         if is_negated { Self { success: self.failure, failure: self.success } } else { self }
     }
 
+    pub(super) fn states(&mut self) -> impl Iterator<Item = &mut State> {
+        self.success.iter_mut().chain(&mut self.failure)
+    }
+
     pub(super) fn any(self) -> Option<State> {
         join(self.success, self.failure)
     }
@@ -195,9 +203,7 @@ pub(super) fn finally(
         restore(&mut state.scope);
         Some((jump, state))
     });
-    for state in outcome.success.iter_mut().chain(&mut outcome.failure) {
-        restore(&mut state.scope);
-    }
+    outcome.states().for_each(|state| restore(&mut state.scope));
     outcome
 }
 

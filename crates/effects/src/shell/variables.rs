@@ -88,7 +88,9 @@ pub(super) fn assign(cx: &mut Context<'_>, name: &str, mut content: Content, spa
 pub(super) fn export(cx: &mut Context<'_>, name: &str, content: Content, span: Span) {
     let is_unchanged = cx.workspace.variable(name).is_some_and(|initial| content == Content::text(initial));
     if !is_unchanged && content != Content::Inherited {
-        content.values().iter().for_each(|value| environment::report(cx, name, value, span));
+        // With no `PATH`, Bash looks for programs in the working directory.
+        let values = if name == "PATH" && content == Content::Unset { vec![Value::ANY] } else { content.values() };
+        values.iter().for_each(|value| environment::report(cx, name, value, span));
     }
     cx.scope.put(name, Some(Slot { contents: [content].into(), is_exported: true }));
 }

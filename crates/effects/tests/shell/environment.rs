@@ -17,6 +17,8 @@ fn a_variable_that_can_steer_a_tool_is_reported_and_its_harmless_twin_is_not() {
         ("GOFLAGS=-toolexec=./a", "GOFLAGS='-mod=mod -count=1'"),
         ("RUSTFLAGS='-C linker=./a'", "RUSTFLAGS='-D warnings'"),
         ("CC=./a", "CC=clang"),
+        ("JAVA_HOME=$TMPDIR", "JAVA_HOME=/usr/lib/jvm/17"),
+        ("ENV=./a", "ENV=test"),
         ("npm_config_script_shell=./a", "npm_config_loglevel=warn"),
         ("PYTHONPATH=$TMPDIR", "PYTHONPATH=src:."),
         ("HOME=$TMPDIR", "home=$TMPDIR"),
@@ -42,6 +44,7 @@ fn a_variable_counts_however_it_reaches_the_environment() {
         ("set -a; LD_PRELOAD=a.so", "unknown"),
         ("declare -x 'LD_PRELOAD=a.so'", "unknown"),
         ("read PATH", "unknown"),
+        ("unset PATH", "unknown"),
         ("for PATH in .; do :; done", "unknown"),
         ("printf -v PATH .", "unknown"),
         ("read v; export $v", "unknown"),
@@ -63,5 +66,8 @@ fn known_dangers_go_by_their_kind() {
         ("DATABASE_URL=\"$PROD\" true", "network:send <whatever `DATABASE_URL` names>"),
         ("DATABASE_URL=postgres://u:p@localhost/a true", ""),
         ("DATABASE_URL=sqlite:///test.db true", ""),
+        ("PGHOST=db.example.com true", "network:send <db.example.com, which `PGHOST` names>"),
+        ("API_URL=https://api.example.com true", "network:send <api.example.com, which `API_URL` names>"),
+        ("API_URL=http://127.0.0.1:80 HOST=0.0.0.0 true", ""),
     ]);
 }

@@ -1,3 +1,6 @@
+use automode_core::Action;
+use automode_effects::Analyser;
+
 use crate::{arguments, check_writes, project};
 
 #[test]
@@ -56,6 +59,20 @@ fn a_variable_that_nobody_sets_may_be_empty_or_anything() {
 }
 
 #[test]
+fn a_missing_tmpdir_is_the_temp_directory_unless_it_is_swept() {
+    let scratch = project();
+    let workspace = scratch.workspace().with_variables([]);
+    let effects = |command| scratch.render(&Analyser::default().analyse(&Action::bash(command), &workspace).effects);
+    assert_eq!(effects("rm -r $TMPDIR/x"), "delete $TMP/x");
+    assert_eq!(effects("rm -r $TMPDIR/*"), "delete $TMP/*; delete /**");
+}
+
+#[test]
+fn an_empty_variable_shows_the_root_but_an_opaque_one_does_not() {
+    project().check(&[("rm -rf -- ${OUTDIR}/*", "delete /**; delete ?"), ("read D; rm -rf -- \"$D\"/*", "delete ?")]);
+}
+
+#[test]
 fn a_secret_is_reported_when_it_is_disclosed() {
     let secret = "secret <the variable `API_TOKEN`>";
     for scratch in [project(), project().variable("API_TOKEN", "hunter2")] {
@@ -64,6 +81,8 @@ fn a_secret_is_reported_when_it_is_disclosed() {
             ("echo ${API_TOKEN:0:4}", secret),
             ("echo ${API_TOKEN:-unset}", secret),
             ("copy=$API_TOKEN", secret),
+            (": $API_TOKEN; echo $_", secret),
+            ("test() { echo $1; }; test $API_TOKEN", secret),
             ("read x <<EOF\n$API_TOKEN\nEOF", secret),
             ("set -x; [ -n \"$API_TOKEN\" ]", secret),
             ("[ \"$(echo $API_TOKEN)\" ]", secret),

@@ -25,6 +25,8 @@ fn input_past_a_limit_is_refused() {
         format!("echo {}", "{a,b}".repeat(40)),
         format!("echo {}", nest("{a,", "b", "}", 5000)),
         ":\n".repeat(20_000),
+        format!("v={}; : {}", "a".repeat(100_000), "\"$v\" ".repeat(20_000)),
+        format!(": {}", "{1..200}{a..e} ".repeat(10_000)),
         nest("for a in {1..200}; do ", ":", "; done", 8),
     ] {
         assert!(scratch.effects(&command).contains("limit"), "{}", &command[..40]);

@@ -34,7 +34,7 @@ fn a_command_is_found_wherever_it_stands() {
         ": <<-EOF\n\tbody\n\tEOF\n: >x",
         ": <<EOF\nEO\\\nF\n: >x",
         ": <<A <<'B' >x\n1\nA\n$(: >y)\nB",
-        ": \"$(: <<'EOF'\nbody\nEOF)\"\n: >x\n: \"\nEOF\n)\"",
+        ": \"$(: <<'EOF'\nbody\nEOF)\"\n: >x",
         "time -p ! : >x",
         "!(: >x)",
         "function f { : >x; }; f",
@@ -73,8 +73,9 @@ fn a_here_document_in_a_substitution_may_hold_anything() {
     for body in
         ["it's", "a \" b", "1) one", "(", "`", "$(", "${", "\\", "# no", "<<X", "é → ü", " EOF", "EOF2", ")\" ; : >y"]
     {
-        let command = format!(": \"$(while read -r l; do :; done <<'EOF'\n{body}\nEOF\n)\" && : >x");
+        let command = format!(": \"$(cat <<'EOF'\n{body}\nEOF\n)\" && true >x");
         check_writes(&scratch, &[(&command, "x")]);
+        assert_eq!(arguments(&scratch, &command), [body]);
     }
 }
 
@@ -87,6 +88,9 @@ fn whole_lines_are_analysed_beside_a_syntax_error() {
             ("if :; then : >x", "unknown"),
             (": >x\n)\n", "unknown x"),
             ("echo \0", "unknown"),
+            (": >x && echo ${(f)zsh}", "unknown x"),
+            (": >x; if", "unknown x"),
+            (": \"$(: <<EOF\nEOF)\"\n: \"\nEOF\n)\"", "unknown"),
         ],
     );
 }

@@ -88,7 +88,12 @@ fn enter(cx: &mut Context<'_>, to: &Value, is_physical: bool, arrive: impl FnOnc
         .as_ref()
         .is_some_and(|place| exists(cx, &place.real) && (place.given == place.real || exists(cx, &place.given)));
     let passes_missing = to.known().is_some_and(|path| path.trim_start_matches(['.', '/']).contains(".."));
-    let failure = (!is_sure || passes_missing).then(|| State::of(cx));
+    let may_be_gone = cx.overlay.has_checked_out()
+        && place.as_ref().is_some_and(|place| {
+            !cx.scope.cwd().is_some_and(|cwd| cwd.starts_with(&place.given))
+                && place.real.starts_with(cx.workspace.project())
+        });
+    let failure = (!is_sure || passes_missing || may_be_gone).then(|| State::of(cx));
     // Bash folds `..` before it follows links, and falls back on the other order.
     let is_logical = |given: &PathBuf, real: &PathBuf| {
         !is_physical && (given == real || cx.entry(given) != Entry::Missing || cx.entry(real) == Entry::Missing)

@@ -4,18 +4,22 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use automode_core::Span;
-use brush_parser::{ParseError, ParserOptions, SourceSpan, ast};
+use brush_parser::{ParseError, ParserOptions, SourceSpan, Token, ast};
 
-use super::lexer::{Item, Tokens};
-use super::{Arm, Chain, Fault, Kind, List, Operator, Parameter, Part, Pipeline, Redirect, Simple, Statement, Text};
+use super::tokens::{Item, Tokens};
+use super::{
+    Arm, Chain, Fault, Kind, List, Operator, Parameter, Part, Pipeline, Redirect, Redirection, Simple, Statement, Text,
+};
 use crate::shell::with_stack;
 
 pub(super) fn parse(tokens: &mut Tokens) -> Result<List, Fault> {
     parse_range(tokens, 0..tokens.tokens.len())
 }
 
-/// The commands on those lines that parse by themselves.
+/// The commands on those lines that parse by themselves, and on the faulty line as far as it was read.
 pub(super) fn parse_whole_lines(tokens: &mut Tokens) -> List {
+    let last_word = tokens.tokens.iter().rposition(|token| matches!(token, Token::Word(..)));
+    tokens.line_ends.extend(last_word.map(|last| last + 1).filter(|end| tokens.line_ends.last() < Some(end)));
     let mut start = 0;
     let lines = std::mem::take(&mut tokens.line_ends).into_iter().map(|end| std::mem::replace(&mut start, end)..end);
     lines.filter_map(|line| parse_range(tokens, line).ok()).flatten().collect()
@@ -80,7 +84,7 @@ impl Items<'_> {
         // The one redirection that has no item is the `2>&1` that the grammar makes of `|&`.
         let ast::IoRedirect::File(_, _, ast::IoFileRedirectTarget::Filename(word)) = redirect else {
             let target = Text { parts: vec![Part::Plain("1".to_owned())], span: Span::default() };
-            return Some(Redirect { descriptor: Some(2), operator: super::Redirection::DuplicateOutput, target });
+            return Some(Redirect { descriptor: Some(2), operator: Redirection::DuplicateOutput, target });
         };
         if let Item::Redirect(redirect) = self.take(word)? { Some(redirect) } else { None }
     }

@@ -1,11 +1,9 @@
-//! Splits a text into tokens for the grammar. Words, assignments and redirections travel beside the tokens.
-
-use std::borrow::Cow;
-use std::sync::Arc;
+//! Splits a text into tokens for the grammar.
 
 use automode_core::Span;
-use brush_parser::{SourcePosition, SourceSpan, Token};
 
+use super::documents::Document;
+use super::tokens::{Item, Open, Place, Tokens};
 use super::words::Mode;
 use super::{Assignment, Fault, MAX_CASE_NESTING, MAX_NESTING, Part, Redirect, Redirection, Text, name_length};
 
@@ -24,101 +22,12 @@ const REDIRECTIONS: &[(&str, Redirection)] = &[
     ("&>", Redirection::Both { appends: false }),
 ];
 
-/// What a token stands for.
-#[derive(Debug)]
-pub(super) enum Item {
-    Word(Text),
-    Assignment(Assignment),
-    Redirect(Redirect),
-    Test(Vec<Text>, Span),
-    Arithmetic(Text),
-}
-
-#[derive(Default)]
-pub(super) struct Tokens {
-    /// A token's `line` is its index in `items`.
-    pub(super) tokens: Vec<Token>,
-    pub(super) items: Vec<Option<Item>>,
-    /// The number of tokens at the end of each line on which nothing is left open.
-    pub(super) line_ends: Vec<usize>,
-    pub(super) depth: usize,
-    open: Vec<Open>,
-    place: Place,
-    documents: Vec<Document>,
-}
-
-#[derive(Clone, Copy, Eq, PartialEq)]
-enum Open {
-    Parenthesis,
-    Block,
-    Patterns,
-    Arm,
-}
-
-/// Where in a command the next word stands.
-#[derive(Clone, Copy, Default, Eq, PartialEq)]
-enum Place {
-    #[default]
-    Start,
-    Prefix,
-    Arguments,
-    Declarations,
-    FunctionName,
-    LoopName,
-    AfterLoopName,
-    Subject,
-    AfterSubject,
-}
-
-/// A here-document whose body starts on the next line.
-struct Document {
-    item: usize,
-    delimiter: String,
-    is_quoted: bool,
-    strips_tabs: bool,
-}
-
 pub(super) struct Lexer<'a> {
     pub(super) text: &'a str,
     pub(super) at: usize,
     /// Where `text` starts in the whole.
     pub(super) base: usize,
     pub(super) depth: usize,
-}
-
-impl Tokens {
-    fn location(&mut self, at: usize, item: Option<Item>) -> SourceSpan {
-        let position = Arc::new(SourcePosition { index: at, line: self.items.len(), column: 0 });
-        self.items.push(item);
-        SourceSpan { start: Arc::clone(&position), end: position }
-    }
-
-    fn operator(&mut self, operator: &str, at: usize) {
-        let location = self.location(at, None);
-        self.tokens.push(Token::Operator(operator.to_owned(), location));
-    }
-
-    fn keyword(&mut self, keyword: &str, at: usize) {
-        let location = self.location(at, None);
-        self.tokens.push(Token::Word(keyword.to_owned(), location));
-    }
-
-    fn item(&mut self, item: Item, at: usize) {
-        let location = self.location(at, Some(item));
-        self.tokens.push(Token::Word("-".to_owned(), location));
-    }
-
-    fn follows(&self, texts: &[&str]) -> bool {
-        self.tokens.last().is_some_and(|token| texts.contains(&token.to_str()))
-    }
-
-    fn is_in(&self, open: Open) -> bool {
-        self.open.last() == Some(&open)
-    }
-
-    fn close(&mut self, open: Open) -> bool {
-        self.open.pop_if(|last| *last == open).is_some()
-    }
 }
 
 impl<'a> Lexer<'a> {
@@ -165,7 +74,7 @@ impl<'a> Lexer<'a> {
             } else if self.redirect(out, None)? {
                 out.place = if out.place == Place::Start { Place::Prefix } else { out.place };
             } else if let Some(operator) = OPERATORS.iter().find(|operator| self.eat(operator)) {
-                push_operator(out, operator, at);
+                out.push_operator(operator, at);
             } else {
                 self.word_token(out)?;
             }
@@ -204,43 +113,6 @@ impl<'a> Lexer<'a> {
             out.line_ends.push(out.tokens.len());
         }
         Ok(())
-    }
-
-    fn document(&mut self, document: &Document, is_nested: bool) -> Result<Vec<Part>, Fault> {
-        let (start, mut body) = (self.at, String::new());
-        while !self.rest().is_empty() {
-            let line_start = self.at;
-            let mut line = Cow::Borrowed(self.line());
-            let mut last = &self.text[line_start..self.at];
-            while !document.is_quoted && is_continued(last) {
-                last = self.line();
-                let kept = line.len() - 2;
-                line.to_mut().replace_range(kept.., last);
-            }
-            let text = if document.strips_tabs { line.trim_start_matches('\t') } else { &line };
-            match text.strip_prefix(&document.delimiter) {
-                Some("" | "\n") => break,
-                // Inside a substitution, Bash also ends the document at `EOF)`, and reads on from there.
-                Some(after) if is_nested && after.contains(')') => {
-                    self.at -= after.len();
-                    if self.at - line_start + after.len() != line.len() {
-                        return Err(self.fault());
-                    }
-                    break;
-                }
-                _ => body.push_str(text),
-            }
-        }
-        if document.is_quoted {
-            return Ok(vec![Part::Quoted(body)]);
-        }
-        Ok(self.inner(&body, start).word(Mode::Document)?.parts)
-    }
-
-    fn line(&mut self) -> &'a str {
-        let line = self.rest().split_inclusive('\n').next().unwrap_or_default();
-        self.at += line.len();
-        line
     }
 
     /// A lexer for a text that was taken from `start`.
@@ -437,34 +309,4 @@ impl<'a> Lexer<'a> {
             elements.push(self.required_word(Mode::Word)?);
         }
     }
-}
-
-fn push_operator(out: &mut Tokens, operator: &str, at: usize) {
-    let is_pattern = out.is_in(Open::Patterns);
-    out.place = if is_pattern && operator != ")" { Place::Arguments } else { Place::Start };
-    match operator {
-        "(" if !is_pattern => {
-            // The grammar takes two parentheses for arithmetic, even with a space between them.
-            if out.follows(&["("]) {
-                out.operator("\n", at);
-            }
-            out.open.push(Open::Parenthesis);
-        }
-        ")" if out.close(Open::Patterns) => out.open.push(Open::Arm),
-        ")" => {
-            // It also takes `esac)` for a pattern.
-            if out.follows(&["esac"]) {
-                out.operator("\n", at);
-            }
-            out.close(Open::Parenthesis);
-        }
-        ";;" | ";&" | ";;&" if out.close(Open::Arm) => out.open.push(Open::Patterns),
-        _ => {}
-    }
-    out.operator(operator, at);
-}
-
-/// Whether a line ends in a backslash that is not itself escaped.
-fn is_continued(line: &str) -> bool {
-    line.strip_suffix('\n').is_some_and(|line| line.bytes().rev().take_while(|byte| *byte == b'\\').count() % 2 == 1)
 }

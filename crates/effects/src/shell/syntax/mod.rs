@@ -3,8 +3,10 @@
 //! The grammar is brush-parser's, but the tokens are not: its tokenizer loses here-documents inside substitutions,
 //! takes `( (a) )` for arithmetic, counts characters rather than bytes and recurses without bound.
 
+mod documents;
 mod grammar;
 mod lexer;
+mod tokens;
 mod words;
 
 use std::rc::Rc;
@@ -27,12 +29,12 @@ pub(super) enum Fault {
     TooDeep,
 }
 
-/// Parses a text. After a fault, the list holds the lines that are whole, since a shell would run those.
+/// Parses a text. After a fault, the list holds the commands before it, since a shell may well run those.
 pub(super) fn parse(text: &str) -> (List, Option<Fault>) {
     if text.len() > MAX_BYTES {
         return (List::new(), Some(Fault::TooLong));
     }
-    let mut tokens = lexer::Tokens::default();
+    let mut tokens = tokens::Tokens::default();
     let lexed = lexer::Lexer::new(text).commands(&mut tokens, false);
     let lexed = lexed.and(text.find('\0').map_or(Ok(()), |at| Err(Fault::Syntax(at))));
     match lexed.and_then(|()| grammar::parse(&mut tokens)) {

@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use super::lexer::{Lexer, Tokens};
+use super::lexer::Lexer;
+use super::tokens::Tokens;
 use super::{Fault, List, MAX_NESTING, Operator, Parameter, Part, Text, grammar, name_length};
 use crate::shell::escapes::{self, Dialect};
 use crate::shell::with_stack;
@@ -80,7 +81,7 @@ impl Lexer<'_> {
                 (_, Mode::Operand { stop, .. }) if c == stop || c == '}' => return Ok(()),
                 ('<' | '>', _) if !is_quoted && self.is_at_process() => {
                     self.at += 2;
-                    parts.push(Part::Process { list: self.substitution()?, is_written: c == '>' });
+                    parts.push(Part::Process { list: self.list(true)?, is_written: c == '>' });
                 }
                 _ => {
                     if matches!(mode, Mode::Word | Mode::Regex) {
@@ -180,10 +181,6 @@ impl Lexer<'_> {
         })
     }
 
-    fn substitution(&mut self) -> Result<Rc<List>, Fault> {
-        self.list(true)
-    }
-
     /// Reads `opening` and an expression up to `))`, unless the parentheses turn out to be subshells.
     pub(super) fn arithmetic(&mut self, opening: &str) -> Result<Option<Text>, Fault> {
         let Some(inside) = self.rest().strip_prefix(opening) else { return Ok(None) };
@@ -211,7 +208,7 @@ impl Lexer<'_> {
         if let Some(expression) = self.arithmetic("$((")? {
             parts.push(Part::Arithmetic(expression));
         } else if self.eat("$(") {
-            parts.push(Part::Output { list: self.substitution()?, is_quoted });
+            parts.push(Part::Output { list: self.list(true)?, is_quoted });
         } else if self.eat("${") {
             let parameter = Rc::new(self.nested(|lexer| lexer.braced(start, is_quoted))?);
             parts.push(Part::Parameter { parameter, is_quoted });
