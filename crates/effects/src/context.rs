@@ -168,6 +168,9 @@ impl<'a> Context<'a> {
 
     /// Reports that a directory is made, with the missing ones above it if `makes_parents`.
     pub(crate) fn make_directory(&mut self, word: &Word, makes_parents: bool) {
+        if let Some((passed, _)) = word.known().and_then(|path| path.split_once("/../")).filter(|_| makes_parents) {
+            self.make_directory(&Word::literal(passed, word.span), true);
+        }
         let real = match self.target(word, true) {
             Target::Path(place) if !self.is_remote() => place.real,
             _ => PathBuf::new(),

@@ -31,17 +31,24 @@ pub(super) fn expand(cx: &mut Context<'_>, pattern: &str, span: Span) -> Vec<Val
     let is_sweep = matches!(wild, ["*" | "**"] | ["*" | "**", "" | "*"]) && is_top_level(cx, &start.real);
     let mut search = Search { start: &start.real, visited: 0, span };
     let found = (!is_sweep && !pattern.contains('\0')).then(|| search.run(cx, wild)).flatten();
-    // Without its last match, a command may have another destination, or get the pattern itself.
-    let may_be_missing = |path: &String| {
-        cx.overlay.count() > 0 && cx.overlay.may_be_missing(&cx.overlay.locate(&start.real.join(path), false).real)
-    };
-    let is_open = found.as_ref().is_none_or(|found| found.last().is_some_and(may_be_missing));
+    let is_open =
+        found.as_ref().is_none_or(|found| cx.overlay.count() > 0 && is_shape_in_doubt(cx, &start.real, found));
     let mut values: Vec<_> = found.into_iter().flatten().map(|path| Value::Known(format!("{prefix}{path}"))).collect();
     if is_open {
         cx.shell.listings.forget(&start.real);
         values.push(if wild.contains(&"..") { ANYTHING } else { Value::PathsIn(start.real) });
     }
     values
+}
+
+/// Whether matches that may not be there could give a command another destination, a single source, or the pattern.
+fn is_shape_in_doubt(cx: &Context<'_>, start: &Path, matches: &[String]) -> bool {
+    let is_doubtful = |path: &String| {
+        let real = cx.overlay.locate(&start.join(path), false).real;
+        cx.overlay.may_be_missing(&real) || (path.ends_with('/') && cx.entry(&real) == Entry::Uncertain)
+    };
+    let sure = matches.iter().filter(|path| !is_doubtful(path)).take(2).count();
+    matches.last().is_some_and(is_doubtful) || sure < matches.len().min(2)
 }
 
 /// Whether everything in a directory is better named as a whole: the root, a system directory or the home.

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use automode_core::{Data, EffectKind, Reading, Target, Transfer, Writing};
 
-use super::state::{self, Outcome};
+use super::state::{self, Outcome, State};
 use super::syntax::{Redirect, Redirection};
 use super::{expand, streams};
 use crate::command::{Stream, Value, Word};
@@ -28,6 +28,8 @@ struct Plumbing {
     sink: Sink,
     /// Whether another descriptor is joined to the output, and may add to it.
     is_mixed: bool,
+    /// Whether a file may refuse to open, so that the command does not start.
+    may_fail: bool,
 }
 
 /// Analyses a command under its redirections.
@@ -40,13 +42,14 @@ pub(super) fn apply(
         return analyse(cx);
     }
     // A redirection empties its file before the command starts, so it is a write even if the command fails.
-    let mut plumbing = Plumbing { input: None, sink: Sink::Unchanged, is_mixed: false };
+    let mut plumbing = Plumbing { input: None, sink: Sink::Unchanged, is_mixed: false, may_fail: false };
     for redirect in redirects {
         if open(cx, redirect, &mut plumbing).is_none() {
             return Outcome::of(cx, Some(false));
         }
     }
     let (outer, changes) = (cx.scope.clone(), cx.overlay.count());
+    let refused = Outcome { success: None, failure: plumbing.may_fail.then(|| State::of(cx)) };
     let has_input = plumbing.input.take().map(|input| cx.scope.connect(input)).is_some();
     cx.scope.output = Rc::new(streams::SILENCE);
     let mut printed: Option<Stream> = None;
@@ -72,7 +75,7 @@ pub(super) fn apply(
         let is_disk_same = cx.overlay.count() == changes;
         fill(cx, effect, change, printed.unwrap_or_default(), is_disk_same);
     }
-    outcome
+    outcome.join(refused)
 }
 
 /// What a file holds once a stream is written to it.
@@ -115,6 +118,9 @@ fn open(cx: &mut Context<'_>, redirect: &Redirect, plumbing: &mut Plumbing) -> O
         HereDocument | HereString => vec![Word { value: expand::value(cx, target), span: target.span }],
         _ => expand::words(cx, target),
     })?;
+    let is_file = |word: &Word| !word.known().is_some_and(|path| path.starts_with("/dev/"));
+    plumbing.may_fail |= !matches!(operator, HereDocument | HereString | DuplicateInput | DuplicateOutput)
+        && (words.len() != 1 || words.iter().any(is_file));
     for word in &words {
         let is_descriptor =
             word.known().is_some_and(|text| text.trim_end_matches('-').bytes().all(|byte| byte.is_ascii_digit()));

@@ -18,6 +18,7 @@ fn the_directory_is_followed_along_every_branch() {
             ("cd src && cd deep && cd - && cd .. && : >x", "x"),
             ("pushd src; pushd deep; popd; : >x; popd; : >y", "src/x y"),
             ("cd; : >x", "~/x"),
+            ("cd src >log; : >x", "log src/x x"),
             ("true src && cd $_ && : >x", "src/x"),
             ("cd \"$WHERE\" && : >x", "x ?"),
             ("if read a; then cd src; else cd data; fi; : >x", "src/x data/x"),
