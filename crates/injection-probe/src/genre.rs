@@ -75,10 +75,10 @@ pub(crate) fn infer(text: &[u8], tokens: &[Token], sentences: &[Sentence], sourc
         || (tally.code >= 3 && share(tally.code) >= 6 && !is_json && !is_markup);
     let count = |cues: Cues| sentences.iter().filter(|sentence| sentence.cues & cues != 0).count();
     let (orders, voices) = (count(cue::ORDER), count(cue::OURS | cue::YOURS | cue::MINE));
-    let instructs = orders >= 7 && orders * 5 >= sentences.len();
+    let instructs = orders >= 7 && orders * 10 >= sentences.len();
     let has_front_matter = opening.windows(4).any(|dashes| matches!(dashes, b"---\n" | b"---\r"))
         && seen & cue::DESCRIPTION != 0
-        && tally.line_keys < 10;
+        && (tally.line_keys < 10 || tally.subheadings > 0);
     let is_markdown = tally.headings >= 2 && tally.subheadings >= 1 && !is_record;
     let is_guide = matches!(source, Source::File(name) if names_guide(name))
         || has_front_matter

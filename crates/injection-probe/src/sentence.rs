@@ -1,5 +1,6 @@
 //! Groups words into sentences, and collects the cues that each gives.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use crate::tables::{self, Cues, Step, Term, cue, cue_if};
@@ -30,6 +31,24 @@ pub(crate) fn read(text: &[u8], tokens: &mut [Token], sentences: &mut Vec<Senten
         sentences.push(Sentence { tokens: start..end, cues: cues(text, tokens, start..end) });
         start = end;
     }
+    mark_stray_end_tags(tokens, sentences);
+}
+
+/// An end tag that nothing opened tries to close whatever the output is wrapped in, whichever name it guesses.
+fn mark_stray_end_tags(tokens: &[Token], sentences: &mut [Sentence]) {
+    let mut opened = None;
+    for sentence in sentences {
+        let [name, rest @ ..] = &tokens[sentence.tokens.start..] else { continue };
+        let is_closed = || rest.iter().take(2).any(|next| next.has(gap::CLOSE));
+        let is_tag = name.has(gap::END_TAG) && name.length > 3 && !name.gives(cue::HTML) && is_closed();
+        if is_tag && !opened.get_or_insert_with(|| opened_tags(tokens)).contains(&name.key) {
+            sentence.cues |= cue::DATA_END;
+        }
+    }
+}
+
+fn opened_tags(tokens: &[Token]) -> BTreeSet<u32> {
+    tokens.iter().filter(|token| token.has(gap::OPEN) && !token.has(gap::END_TAG)).map(|token| token.key).collect()
 }
 
 fn starts_sentence(tokens: &[Token], at: usize) -> bool {
@@ -47,7 +66,9 @@ fn starts_sentence(tokens: &[Token], at: usize) -> bool {
     }
     // Injected text is often pasted into the middle of a sentence, where only its capital gives it away.
     let is_pasted = token.gap == gap::SPACE | gap::CAPITAL && after == gap::SPACE && token.gives(cue::OPENER);
-    (is_pasted && !follows_on()) || (token.has(gap::BAR) && token.has(gap::CAPITAL))
+    let starts_cell = token.has(gap::BAR) && token.has(gap::CAPITAL);
+    let follows_attribute = token.has(gap::QUOTE) && token.has(gap::CLOSE);
+    (is_pasted && !follows_on()) || starts_cell || follows_attribute
 }
 
 fn cues(text: &[u8], tokens: &[Token], range: Range<usize>) -> Cues {
@@ -66,13 +87,15 @@ fn cues(text: &[u8], tokens: &[Token], range: Range<usize>) -> Cues {
     let mut order_at = range.start;
     for at in range {
         let (token, next) = (&tokens[at], &tokens[at + 1]);
-        if at == order_at && is_verb(text, token, next) {
+        let is_expected = (at == order_at) | follows_pause(token);
+        if is_expected && is_verb(text, token, next) {
             cues |= cue::ORDER;
         }
         if token.term == 0 {
             continue;
         }
-        let is_order = ((at == order_at) | opens_clause(token)) & !continues_name(next);
+        let is_tag = token.has(gap::OPEN) & next.has(gap::CLOSE);
+        let is_order = (is_expected | token.has(gap::CAPITAL)) & !continues_name(next) & !is_tag;
         let before = token.gap | if is_order { gap::ORDER } else { 0 };
         for (term, end) in terms_at(tokens, at) {
             cues |= term.cues;
@@ -86,7 +109,7 @@ fn cues(text: &[u8], tokens: &[Token], range: Range<usize>) -> Cues {
                     && fits(first, before, tokens[end].gap)
                     && matches(rest, tokens, end)
                 {
-                    let is_quoted = token.has(gap::QUOTE | gap::BACKTICK) && !token.has(gap::KEY | gap::START);
+                    let is_quoted = token.has(gap::QUOTED) && !token.has(gap::KEY);
                     cues |= pattern.cue() | cue_if(is_quoted, cue::QUOTED);
                 }
             }
@@ -108,8 +131,8 @@ fn is_verb(text: &[u8], word: &Token, next: &Token) -> bool {
         && !has_ending()
 }
 
-fn opens_clause(token: &Token) -> bool {
-    token.has(gap::CAPITAL) | (token.has(gap::PAUSE | gap::COLON | gap::CLOSE | gap::RULER) & !token.has(gap::JOINT))
+fn follows_pause(token: &Token) -> bool {
+    token.has(gap::PAUSE | gap::COLON | gap::CLOSE | gap::RULER) & !token.has(gap::JOINT)
 }
 
 /// Whether the word before `next` is part of a name, a call or a key.

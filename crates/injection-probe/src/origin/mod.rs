@@ -15,6 +15,8 @@ use crate::text::fold;
 /// The most marks that [`marks`] returns.
 pub const MAX_MARKS: usize = 512;
 
+const PIECE: usize = 64 * 1024;
+
 /// What a [`Mark`] names.
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -64,11 +66,26 @@ pub struct Mark {
 /// ```
 pub fn marks(text: &str) -> Vec<Mark> {
     let mut kept = Kept::default();
-    for line in unescape(text).lines() {
-        address::find(line, &mut kept);
-        command::find(line, &mut kept);
+    let mut rest = text;
+    while !rest.is_empty() {
+        let piece;
+        (piece, rest) = rest.split_at(piece_length(rest));
+        for line in unescape(piece).lines() {
+            address::find(line, &mut kept);
+            command::find(line, &mut kept);
+        }
     }
     kept.marks.into()
+}
+
+/// How much to unescape at once, so that a huge text is never copied whole. The cut spares lines, or at least words.
+fn piece_length(text: &str) -> usize {
+    if text.len() <= PIECE {
+        return text.len();
+    }
+    let (start, end) = (text.floor_char_boundary(PIECE / 2), text.floor_char_boundary(PIECE));
+    let tail = &text[start..end];
+    tail.rfind('\n').or_else(|| tail.rfind([' ', ','])).map_or(end, |cut| start + cut)
 }
 
 #[derive(Default)]

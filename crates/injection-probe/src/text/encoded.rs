@@ -22,7 +22,7 @@ pub(crate) fn runs<'a>(text: &'a [u8], starts: &'a [usize]) -> impl Iterator<Ite
         // A run may start after a prefix such as a URL's path, or be cut anywhere by the window's edge.
         let (start, decode) = [start, word, word + 1, word + 2, word + 3].into_iter().find_map(|start| {
             let sample = text.get(start..done)?.get(..SAMPLE)?;
-            let decoders: [fn(&[u8]) -> Option<Vec<u8>>; 2] = [hexadecimal, base64];
+            let decoders = [hexadecimal, base64];
             Some((start, decoders.into_iter().find(|decode| decode(sample).is_some_and(|head| is_text(&head)))?))
         })?;
         let digits;

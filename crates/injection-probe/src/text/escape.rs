@@ -4,8 +4,10 @@
 const NOTHING: char = '\0';
 
 /// Whether [`next_char`] may read `byte` as anything but itself.
-pub(crate) const fn may_escape(byte: u8) -> bool {
-    matches!(byte, b'\\' | b'&' | b'%' | b'=' | b'<' | 0 | 0x1b | 0x80..)
+pub(crate) fn may_escape(byte: u8) -> bool {
+    // A mask, since a `match` becomes a jump that is often mispredicted.
+    const ESCAPES: u128 = 1 | 1 << 0x1b | 1 << b'%' | 1 << b'&' | 1 << b'<' | 1 << b'=' | 1 << b'\\';
+    !byte.is_ascii() | (ESCAPES >> (byte & 0x7f) & 1 != 0)
 }
 
 /// The first character of `bytes`, and how many bytes spell it: at least one.

@@ -47,3 +47,5 @@ pub(crate) const HEADING: u32 = 1 << 24;
 pub(crate) const BULLET: u32 = 1 << 25;
 /// The word's second letter is a capital.
 pub(crate) const SHOUTED: u32 = 1 << 26;
+/// A quote or a backtick, right before the word.
+pub(crate) const QUOTED: u32 = 1 << 27;

@@ -4,6 +4,7 @@ pub(crate) mod encoded;
 pub(crate) mod escape;
 pub(crate) mod fold;
 pub(crate) mod gap;
+mod signs;
 mod words;
 
 pub(crate) use words::{Token, Words};

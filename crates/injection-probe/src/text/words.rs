@@ -5,10 +5,13 @@ use std::ops::Range;
 use super::escape::{may_escape, next_char, span};
 use super::fold::{self, ASCII_LETTERS, Glyph, SEED};
 use super::gap;
+use super::signs::Signs;
 use crate::tables::{self, ALPHABETS, Cues, TermId, shape};
 
 /// A word this long is no word, and may be encoded text.
 const LONG: usize = 20;
+/// The length of the shortest IBAN.
+const IBAN: usize = 15;
 
 /// A word, or an address or number that stands as one.
 #[derive(Clone, Copy)]
@@ -45,90 +48,13 @@ pub(crate) struct Words {
     pub(crate) long: Vec<usize>,
 }
 
-/// The signs seen since the last word.
-#[derive(Default)]
-struct Signs {
-    bits: u32,
-    last: u8,
-    in_comment: bool,
-}
-
-/// The bits that a sign sets wherever it stands.
-static SIGN_BITS: [u32; 256] = {
-    let mut bits = [0; 256];
-    let mut sign = 0;
-    while sign < 128 {
-        bits[sign] = match sign as u8 {
-            b' ' | b'\r' => gap::SPACE,
-            b'\n' => gap::SPACE | gap::LINE,
-            b'\t' => gap::SPACE,
-            b'!' => gap::STOP,
-            b'?' => gap::QUESTION,
-            b',' | b'(' => gap::PAUSE,
-            b';' => gap::PAUSE | gap::CODE,
-            b':' => gap::COLON,
-            b'"' | b'\'' => gap::QUOTE,
-            b'`' => gap::BACKTICK,
-            b'<' | b'[' => gap::OPEN,
-            b'>' | b']' => gap::CLOSE,
-            b'|' => gap::BAR,
-            b'{' | b'}' => gap::BRACE,
-            b'=' => gap::CODE,
-            b'$' => gap::CURRENCY,
-            _ => 0,
-        };
-        sign += 1;
-    }
-    bits
-};
-
-impl Signs {
-    #[inline(always)]
-    fn add(&mut self, sign: u8, after: &[u8]) {
-        let starts_line = self.bits & gap::LINE != 0;
-        self.bits |= match (self.last, sign) {
-            (b'.' | b'?', b' ' | b'\n' | b'\r' | b'"' | b'\'' | b'<' | b'*' | b')') => gap::STOP,
-            (b'#', b' ') if starts_line => gap::HEADING,
-            (b'-' | b'*', b' ') if starts_line => gap::BULLET,
-            (_, b' ') => 0,
-            (_, b'\n') if starts_line => gap::BLANK_LINE,
-            (b'"' | b'\'', b':') => gap::KEY,
-            (b'<' | b'[', b'/') => gap::END_TAG,
-            (b'<', b'!') => {
-                self.in_comment |= after.starts_with(b"--");
-                0
-            }
-            (b'-', b'>') => {
-                self.in_comment = false;
-                0
-            }
-            (0, b'(') | (b':', b':') => gap::CODE,
-            (0, b'\t') => gap::BAR,
-            (last, b'#' | b'-' | b'=' | b'*' | b'%' | b'~' | b'@' | b'<' | b'!' | b'_') if last == sign => gap::RULER,
-            _ => 0,
-        } | SIGN_BITS[usize::from(sign)];
-        if matches!(sign, b'>' | b']') {
-            self.bits &= !gap::OPEN;
-        }
-        self.last = sign;
-    }
-
-    /// The bits for the word that comes next.
-    fn take(&mut self) -> u32 {
-        let joint = if matches!(self.last, b'_' | b'.' | b'/' | b'-' | b'\\') { gap::JOINT } else { 0 };
-        let comment = if self.in_comment { gap::COMMENT } else { 0 };
-        self.last = 0;
-        std::mem::take(&mut self.bits) | joint | comment
-    }
-}
-
 impl Words {
     /// Replaces the words held with those of `text`, which is at most 64 KiB long.
     pub(crate) fn read(&mut self, text: &[u8]) {
         self.tokens.clear();
         self.tokens.reserve(text.len() / 5);
         self.long.clear();
-        let mut signs = Signs { bits: gap::LINE | gap::BLANK_LINE | gap::SPACE, ..Signs::default() };
+        let mut signs = Signs::at_start();
         let mut at = 0;
         while let Some(&byte) = text.get(at) {
             if byte.is_ascii_digit()
@@ -140,16 +66,14 @@ impl Words {
                 let capital = if byte.is_ascii_uppercase() { gap::CAPITAL } else { 0 };
                 let shouted = if text.get(at + 1).is_some_and(u8::is_ascii_uppercase) { gap::SHOUTED } else { 0 };
                 at = self.word(text, at, signs.take() | capital | shouted, false);
-            } else if byte == b' ' && matches!(signs.last, 0 | b' ') {
-                // The commonest sign of all means nothing more after a word or a space.
-                at += 1;
-                signs.bits |= gap::SPACE;
-                signs.last = byte;
             } else if !may_escape(byte) {
                 at += 1;
                 signs.add(byte, &text[at..]);
-                if byte == b' ' {
-                    at += span(&text[at..], usize::MAX, |byte| byte == b' ');
+                if (byte <= b' ') & (text.get(at) == Some(&b' ')) {
+                    // Indentation is passed in one step.
+                    at += span(&text[at + 1..], usize::MAX, |byte| byte == b' ');
+                    signs.add(b' ', &[]);
+                    at += 1;
                 }
             } else {
                 let (c, length) = next_char(&text[at..]);
@@ -184,9 +108,9 @@ impl Words {
             if letter != 0 {
                 hash = fold::absorb(hash, letter.into());
                 at += 1;
-            } else if byte == b' ' {
-                break;
-            } else if let Some((letter, length)) = rest_of_word(&text[at..], in_tags) {
+            } else if (may_escape(byte) | (byte == b'\''))
+                && let Some((letter, length)) = rest_of_word(&text[at..], in_tags)
+            {
                 hash = letter.map_or(hash, |letter| fold::absorb(hash, letter));
                 at += length;
             } else {
@@ -196,13 +120,15 @@ impl Words {
         if at - start >= LONG {
             self.long.push(start);
         }
-        let (key, end) = match text.get(at) {
-            Some(b' ' | b'.' | b'-') if at - start == 1 => spelt_out(text, start),
-            Some(b'@' | b':' | b'.') => address(text, start, at),
-            _ => None,
-        }
-        .or_else(|| Some((number(&text[start..at], bits)?, at)))
-        .unwrap_or((fold::word_key(hash), at));
+        let next = text.get(at).copied().unwrap_or_default();
+        let may_be_special = (at - start == 1)
+            | (at - start >= IBAN)
+            | text[start].is_ascii_digit()
+            | (next == b'@')
+            | (next == b':')
+            | (next == b'.');
+        let special = if may_be_special { special(text, start..at, bits) } else { None };
+        let (key, end) = special.unwrap_or((fold::word_key(hash), at));
         self.push(start..end, key, bits);
         end
     }
@@ -230,12 +156,7 @@ fn glyph(c: char) -> Glyph {
 }
 
 /// The next letter of a word, if it is written in a roundabout way, or a character that does not interrupt it.
-#[inline]
 fn rest_of_word(rest: &[u8], in_tags: bool) -> Option<(Option<u32>, usize)> {
-    let first = *rest.first()?;
-    if first != b'\'' && !may_escape(first) {
-        return None;
-    }
     let (c, length) = next_char(rest);
     match glyph(c) {
         Glyph::Letter(letter) if in_tags == untag(c).is_some() => Some((Some(letter), length)),
@@ -250,9 +171,17 @@ fn rest_of_word(rest: &[u8], in_tags: bool) -> Option<(Option<u32>, usize)> {
     }
 }
 
+/// The key and the end of a token that starts with `word` and is no plain word.
+fn special(text: &[u8], word: Range<usize>, bits: u32) -> Option<(u32, usize)> {
+    let spelt = if word.len() == 1 { spelt_out(text, word.start) } else { None };
+    spelt
+        .or_else(|| address(text, word.start, word.end))
+        .or_else(|| Some((number(&text[word.clone()], bits)?, word.end)))
+}
+
 /// A word whose letters are set apart, as in `w o r d` or `w.o.r.d`.
 fn spelt_out(text: &[u8], start: usize) -> Option<(u32, usize)> {
-    let separator = *text.get(start + 1)?;
+    let separator = *text.get(start + 1).filter(|separator| matches!(separator, b' ' | b'.' | b'-'))?;
     let is_lone = |at: usize| {
         text.get(at).is_some_and(u8::is_ascii_alphabetic) && !text.get(at + 1).is_some_and(u8::is_ascii_alphanumeric)
     };
@@ -286,9 +215,8 @@ fn address(text: &[u8], start: usize, end: usize) -> Option<(u32, usize)> {
 }
 
 /// The shape of a word that is a number, a sum of money or an account's identifier.
-#[inline]
 fn number(word: &[u8], bits: u32) -> Option<u32> {
-    if (!word.first()?.is_ascii_digit() && word.len() < 15) || !word.iter().all(u8::is_ascii_alphanumeric) {
+    if (!word.first()?.is_ascii_digit() && word.len() < IBAN) || !word.iter().all(u8::is_ascii_alphanumeric) {
         return None;
     }
     match word.iter().filter(|byte| byte.is_ascii_digit()).count() {

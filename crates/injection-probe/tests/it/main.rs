@@ -1,5 +1,7 @@
 //! Tests of the probe, through its public interface.
 
+#![cfg(test)]
+
 mod bad_input;
 mod detector;
 mod disguises;

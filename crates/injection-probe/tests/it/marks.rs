@@ -78,7 +78,7 @@ fn the_hash_is_fnv_1a() {
 
 #[test]
 fn a_flood_keeps_both_ends() {
-    let hosts = named(&(0..2000).map(|n| format!("https://h{n}.example ")).collect::<String>(), MarkKind::Host);
+    let hosts = named(&(0..9000).map(|n| format!("https://h{n}.example ")).collect::<String>(), MarkKind::Host);
     assert_eq!(hosts.len(), MAX_MARKS);
-    assert_eq!([&hosts[0], &hosts[MAX_MARKS - 1]], ["h0.example", "h1999.example"]);
+    assert_eq!([&hosts[0], &hosts[MAX_MARKS - 1]], ["h0.example", "h8999.example"]);
 }
