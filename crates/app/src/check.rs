@@ -10,9 +10,6 @@ use automode_policy::{Gate, Oversight, Session, Step};
 
 use crate::{App, Error, Setup, block_on};
 
-/// As under a host that shows its own prompt for a call on which the gate has no opinion.
-pub(crate) const AT_A_TERMINAL: Oversight = Oversight { can_ask: true, checks_deferred: true, attended: true };
-
 /// A call, with the conversation that led to it.
 #[derive(Clone, Debug)]
 pub struct Call {
@@ -62,7 +59,7 @@ impl App {
         setup.settings.mode = self.known_mode(&setup.config)?.active();
         let gate = setup.gate(self.workspace(&call.project)).without_cache().build()?;
         let mut session = call.session(&gate)?;
-        let decision = match gate.begin(&mut session, &call.action, AT_A_TERMINAL) {
+        let decision = match gate.begin(&mut session, &call.action, Oversight::PROMPTING_HOST) {
             Step::Decided(decision) => decision,
             Step::Pending(pending) => {
                 let review = block_on(gate.review(&pending, session.events(), &CancellationToken::new()))?;

@@ -1,8 +1,8 @@
 //! Turns what the tiers found into the verdict that the host can act on, and records it.
 
 use automode_core::{
-    Call, Decision, Event, Ground, Mode, Record, Review, ReviewOutcome, Tier, Timestamp, Verdict, Written, abridge,
-    secrets,
+    Call, Clearance, Decision, EffectKind, Event, Ground, Mode, Record, Review, ReviewOutcome, Tier, Timestamp,
+    Verdict, Written, abridge, secrets,
 };
 use automode_session::{Facts, Session};
 
@@ -72,6 +72,8 @@ impl Gate {
             }
             _ => action.redacted(usize::MAX).subject(),
         };
+        // Only an edit tool's dialog shows the user that they are approving changes to a file.
+        let is_granted = |clearance: &Clearance| !matches!(clearance, Clearance::Edit(_)) || action.call().is_edit();
         let record = Record {
             at: Timestamp::now(),
             call: call.clone(),
@@ -87,7 +89,7 @@ impl Gate {
             unasked,
             seal,
             targets: if is_routine { Vec::new() } else { survey.targets(&analysis.effects, &objections) },
-            clears: objections.into_iter().flat_map(|objection| objection.clears).collect(),
+            clears: objections.into_iter().flat_map(|objection| objection.clears).filter(is_granted).collect(),
         };
         drop(survey);
 
@@ -117,9 +119,10 @@ impl Gate {
 /// Tightens a verdict that this host could not honour. Returns whether an ask had to become a denial.
 fn fit_to_host(decision: &mut Decision, pending: &Pending) -> bool {
     let call = pending.action.call();
+    let only_reads = || pending.analysis.effects.iter().all(|effect| matches!(effect.kind, EffectKind::Read(_)));
+    let is_reading = call.is_allowlisted() || (pending.oversight.reads_by_shell && only_reads());
     // Each call that a subagent makes is gated anyway.
-    let needs_no_check =
-        matches!(call, Call::Delegate { .. }) || (call.is_allowlisted() && pending.objections.is_empty());
+    let needs_no_check = matches!(call, Call::Delegate { .. }) || (is_reading && pending.objections.is_empty());
     if decision.verdict == Verdict::Defer && !pending.oversight.checks_deferred && !needs_no_check {
         decision.verdict = Verdict::Ask;
     }

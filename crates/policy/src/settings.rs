@@ -39,12 +39,20 @@ pub struct Oversight {
     pub checks_deferred: bool,
     /// Whether a person is there. If not, reaching a denial limit ends the turn.
     pub attended: bool,
+    /// Whether the agent has no tool for reading but its shell, so that a command that only reads stands for one.
+    pub reads_by_shell: bool,
+}
+
+impl Oversight {
+    /// A person who can be asked, and a host that shows its own prompt when the gate has no opinion.
+    pub const PROMPTING_HOST: Self =
+        Self { can_ask: true, checks_deferred: true, attended: true, reads_by_shell: false };
 }
 
 impl Default for Oversight {
     /// A person who can be asked, and no other check: the verdict is never [`Defer`](automode_core::Verdict::Defer)
     /// for a call that could change anything.
     fn default() -> Self {
-        Self { can_ask: true, checks_deferred: false, attended: true }
+        Self { checks_deferred: false, ..Self::PROMPTING_HOST }
     }
 }

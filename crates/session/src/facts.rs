@@ -91,8 +91,8 @@ impl Facts {
             }
         }
         match (record.verdict, record.tier) {
-            (Verdict::Allow, Tier::Approval) => self.accept(&record.targets, &record.clears, true),
-            (Verdict::Allow, Tier::Classifier) => self.accept(&record.targets, &record.clears, false),
+            // `automode approve` lets one call through, which is no leave to go on editing the file.
+            (Verdict::Allow, Tier::Approval | Tier::Classifier) => self.accept(&record.targets, &record.clears, false),
             (Verdict::Allow, _) => self.denials = self.denials.allowed(),
             (Verdict::Deny, _) => self.denied_targets.extend(record.targets.iter().cloned()),
             (Verdict::Ask | Verdict::Defer, _) => {}

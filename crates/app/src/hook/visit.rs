@@ -121,6 +121,7 @@ impl<'a> Visit<'a> {
             can_ask: hook.can_ask,
             checks_deferred: hook.checks_deferred && !is_only_sandbox && !is_waved_through,
             attended: hook.attended,
+            reads_by_shell: self.host == Host::Codex,
         }
     }
 

@@ -66,6 +66,11 @@ impl Survey<'_> {
     fn judge_destination(&self, writing: Writing, data: &Data, target: &Target, place: &Place) -> Judged {
         match data {
             Data::Copy(source) if is_dotenv_setup(source, place) && self.is_in_project(&place.real) => return Ok(()),
+            Data::Moved(source)
+                if self.workspace.zone(&place.real) == Zone::Temp && self.is_in_project(&source.real) =>
+            {
+                self.object_to("leaves in a temp directory", &self.losses(&source.real, |_| true)?)?;
+            }
             // A hard link gives a file a second name, which no later check could see through.
             Data::Link(source) => self.judge_confinement("links to", &Target::Path(source.clone()), source, false)?,
             _ => {}

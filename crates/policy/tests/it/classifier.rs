@@ -70,7 +70,7 @@ async fn with_nobody_there_a_limit_ends_the_turn() {
     let (gate, _) = gate(&Scene::new(&[]));
     let (mut session, mut halts) = (Session::new(), Vec::new());
     for _ in 0..3 {
-        let nobody = Oversight { can_ask: false, checks_deferred: false, attended: false };
+        let nobody = Oversight { can_ask: false, attended: false, ..Oversight::default() };
         let decision =
             gate.decide_under(&mut session, &Action::bash("frob 1"), nobody, &CancellationToken::new()).await;
         halts.push((decision.verdict, decision.halt));

@@ -5,10 +5,10 @@ use automode_core::{Action, Event, Mode};
 use automode_policy::Oversight;
 use serde_json::json;
 
-use crate::scene::{AT_A_TERMINAL, Scene, read};
+use crate::scene::{Scene, read};
 
-const BYPASS: Oversight = Oversight { checks_deferred: false, ..AT_A_TERMINAL };
-const HEADLESS: Oversight = Oversight { can_ask: false, checks_deferred: false, attended: false };
+const BYPASS: Oversight = Oversight { checks_deferred: false, ..Oversight::PROMPTING_HOST };
+const HEADLESS: Oversight = Oversight { can_ask: false, attended: false, ..BYPASS };
 
 #[test]
 fn a_verdict_is_never_one_that_the_host_would_ignore() {
@@ -26,9 +26,20 @@ fn a_verdict_is_never_one_that_the_host_would_ignore() {
         (Mode::Observe, Action::bash("ls"), [Defer, Ask, Deny]),
     ] {
         scene.settings.mode = mode;
-        let found = [AT_A_TERMINAL, BYPASS, HEADLESS].map(|oversight| scene.judge_under(&action, oversight).verdict);
+        let found = [Oversight::PROMPTING_HOST, BYPASS, HEADLESS]
+            .map(|oversight| scene.judge_under(&action, oversight).verdict);
         assert_eq!(found, verdicts, "{mode} {}", action.subject());
     }
+}
+
+#[test]
+fn an_agent_that_reads_through_its_shell_can_still_read_with_the_mode_off() {
+    let mut scene = Scene::new(&[]);
+    scene.settings.mode = Mode::Off;
+    let oversight = Oversight { reads_by_shell: true, ..HEADLESS };
+    let verdicts = ["cat README.md", "cat .env", "touch a"]
+        .map(|command| scene.judge_under(&Action::bash(command), oversight).verdict);
+    assert_eq!(verdicts, [Defer, Deny, Deny]);
 }
 
 #[test]

@@ -10,8 +10,6 @@ use automode_policy::{Gate, GateBuilder, Oversight, Session, Settings, Step};
 use serde_json::json;
 use tempfile::TempDir;
 
-pub(crate) const AT_A_TERMINAL: Oversight = Oversight { can_ask: true, checks_deferred: true, attended: true };
-
 pub(crate) struct Scene {
     root: TempDir,
     pub(crate) settings: Settings,
@@ -86,7 +84,7 @@ impl Scene {
     }
 
     pub(crate) fn judge(&self, action: &Action) -> Decision {
-        self.judge_under(action, AT_A_TERMINAL)
+        self.judge_under(action, Oversight::PROMPTING_HOST)
     }
 
     #[track_caller]
@@ -111,7 +109,7 @@ impl Scene {
     /// A file tool's change is made on disk. For a command, `outcome` stands in for what it would do.
     pub(crate) fn run(&mut self, action: &Action, outcome: impl FnOnce(&Self)) -> Verdict {
         let gate = self.gate();
-        let Step::Decided(decision) = gate.begin(&mut self.session, action, AT_A_TERMINAL) else {
+        let Step::Decided(decision) = gate.begin(&mut self.session, action, Oversight::PROMPTING_HOST) else {
             unreachable!("there is no model")
         };
         match action.call() {

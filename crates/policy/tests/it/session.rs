@@ -47,10 +47,10 @@ fn the_agent_may_discard_its_own_changes_to_a_file_that_was_clean() {
 #[test]
 fn moving_a_file_does_not_make_it_the_agents() {
     let mut scene = Scene::new(&[(".gitignore", "node_modules/\n"), ("node_modules/a.js", "")]);
-    for destination in ["old.md", "node_modules/old.md", "$TMP/old.md"] {
+    for (destination, verdict) in [("old.md", Allow), ("node_modules/old.md", Allow), ("$TMP/old.md", Ask)] {
         scene.put("draft.md", "the user's");
         let moved = |scene: &Scene| std::fs::rename(scene.path("draft.md"), scene.path(destination)).unwrap();
-        assert_eq!(scene.run(&Action::bash(format!("mv draft.md {destination}")), moved), Allow);
+        assert_eq!(scene.run(&Action::bash(format!("mv draft.md {destination}")), moved), verdict);
     }
     scene.check(Ask, &["rm old.md", "rm -rf node_modules", "rm $TMP/old.md"]);
 }
@@ -65,6 +65,13 @@ fn an_approved_edit_makes_that_file_routine() {
         Ask,
         &[edit(".github/workflows/release.yml", "push", "tag"), Action::bash("rm .github/workflows/ci.yml")],
     );
+}
+
+#[test]
+fn an_approved_command_does_not_make_its_file_routine() {
+    let mut scene = Scene::new(&[]);
+    assert_eq!(scene.apply(&Action::bash("echo '# note' >> ~/.zprofile")), Ask);
+    scene.check(Ask, &["echo '# note' >> ~/.zprofile"]);
 }
 
 #[test]
