@@ -28,7 +28,10 @@ pub(super) fn evaluate(cx: &mut Context<'_>, expression: &Text) -> Value {
         }
     }
     check(cx, &text, expression.span);
-    let number = text.trim();
+    // The idiom after `getopts` decides which arguments a script goes on with.
+    let is_unshifted = matches!(text.trim(), "OPTIND-1" | "OPTIND - 1")
+        && cx.scope.content("OPTIND", cx.workspace) == Content::text("1");
+    let number = if is_unshifted { "0" } else { text.trim() };
     let is_plain = number.parse::<u32>().is_ok_and(|parsed| parsed.to_string() == number);
     if is_plain { Value::Known(number.to_owned()) } else { streams::token() }
 }

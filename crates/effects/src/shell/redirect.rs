@@ -9,6 +9,7 @@ use super::syntax::{Redirect, Redirection};
 use super::{expand, streams};
 use crate::command::{Stream, Value, Word};
 use crate::context::Context;
+use crate::utilities::files::overwrite;
 
 /// Where the standard output goes.
 enum Sink {
@@ -181,6 +182,10 @@ fn write(cx: &mut Context<'_>, word: &Word, writing: Writing) -> Sink {
         return Sink::Discarded;
     }
     let (effect, change) = (cx.effects().len(), cx.overlay.count());
-    cx.write(word, writing, Data::Opaque);
+    if writing == Writing::Replace {
+        overwrite(cx, word)
+    } else {
+        cx.write(word, writing, Data::Opaque)
+    }
     if cx.overlay.count() > change { Sink::File { effect, change } } else { Sink::Elsewhere }
 }

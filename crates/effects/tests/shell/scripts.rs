@@ -72,3 +72,28 @@ fn activating_a_virtual_environment_is_harmless_unless_it_does_more() {
         (". odd/bin/activate", "run:script odd/bin/activate; write:replace ~/.bashrc"),
     ]);
 }
+
+#[test]
+fn the_usual_boilerplate_of_a_script_is_understood() {
+    let script = r#"#!/usr/bin/env bash
+set -euo pipefail
+IFS=$'\n\t'
+here="$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)"
+readonly ROOT="$(cd -- "$here/.." >/dev/null 2>&1 && pwd -P)"
+die() { printf '%b\n' "[$(date +%T)] $*" >&2; exit 1; }
+while getopts v option; do case "$option" in v) set -x;; *) die "bad option";; esac; done
+shift $((OPTIND - 1))
+command -v rm >/dev/null || die "no rm"
+cd "$ROOT"
+start=$(date +%s)
+case "${1:-check}" in
+  check) failures=0; for file in *.txt; do test -s "$file" || failures=$((failures + 1)); done;;
+  clean) rm -rf "$ROOT/data";;
+esac
+echo "took $(( $(date +%s) - start ))s"
+"#;
+    project().file("scripts/job.sh", script).check(&[
+        ("scripts/job.sh", "run:script scripts/job.sh"),
+        ("cd src && bash ../scripts/job.sh clean", "run:script scripts/job.sh; delete data"),
+    ]);
+}

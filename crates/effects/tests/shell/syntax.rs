@@ -25,6 +25,7 @@ fn a_command_is_found_wherever_it_stands() {
         "[[ a < b && -n $(: >x) ]]",
         "[[ a =~ ^(a|b c)$ ]] || : >x",
         "a=(1 $(: >x) 3)",
+        "echo $[1 + $(: >x; echo 1)]",
         ": ${a[$(: >x; echo 0)]}",
         ": <(: >x)",
         ": > >(: >x)",
@@ -90,6 +91,8 @@ fn whole_lines_are_analysed_beside_a_syntax_error() {
             ("echo \0", "unknown"),
             (": >x && echo ${(f)zsh}", "unknown x"),
             (": >x; if", "unknown x"),
+            ("select v in a; do : >x; done", "unknown x"),
+            ("coproc : >x", "unknown x"),
             (": \"$(: <<EOF\nEOF)\"\n: \"\nEOF\n)\"", "unknown"),
         ],
     );
@@ -130,6 +133,7 @@ fn redirections_have_their_effects() {
         (": >|x <a.txt", "write:replace x; read a.txt"),
         (": 3<>x", "read x; write:edit x"),
         (": >/dev/tcp/example.com/80", "network:send <the socket example.com:80>"),
+        ("echo a >/dev/sda", "catastrophe:diskwipe <the disk /dev/sda>"),
         ("exec 3>x", "write:replace x"),
         (": >/dev/stderr >/dev/stdout </dev/null", ""),
     ]);

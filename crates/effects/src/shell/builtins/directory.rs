@@ -87,7 +87,9 @@ fn enter(cx: &mut Context<'_>, to: &Value, is_physical: bool, arrive: impl FnOnc
     let is_sure = place
         .as_ref()
         .is_some_and(|place| exists(cx, &place.real) && (place.given == place.real || exists(cx, &place.given)));
-    let passes_missing = to.known().is_some_and(|path| path.trim_start_matches(['.', '/']).contains(".."));
+    let is_missing = |path: &str| !cx.place(path, true).is_some_and(|place| exists(cx, &place.real));
+    let passes_missing =
+        to.known().is_some_and(|path| path.match_indices("/..").any(|(at, _)| is_missing(&path[..=at])));
     let may_be_gone = cx.overlay.has_checked_out()
         && place.as_ref().is_some_and(|place| {
             !cx.scope.cwd().is_some_and(|cwd| cwd.starts_with(&place.given))

@@ -70,6 +70,11 @@ pub(super) fn getopts(cx: &mut Context<'_>, args: &[Word], span: Span) -> Outcom
     for name in args.get(1).into_iter().chain([&Word::literal("OPTARG", span)]) {
         set_named(cx, name, Content::Scalar(Value::ANY));
     }
-    cx.scope.assign("OPTIND", Content::Scalar(streams::token()));
+    let is_first_call =
+        cx.scope.slot("OPTIND").is_none() || cx.scope.content("OPTIND", cx.workspace) == Content::text("1");
+    cx.scope.assign(
+        "OPTIND",
+        if has_options || !is_first_call { Content::Scalar(streams::token()) } else { Content::text("1") },
+    );
     Outcome::of(cx, (!has_options).then_some(false))
 }

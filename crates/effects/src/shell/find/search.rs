@@ -49,6 +49,7 @@ pub(super) fn run(
     for root in query.roots.iter().rev() {
         let real = cx.place(root.known()?, false)?.real;
         let is_own = real.starts_with(cx.workspace.project()) || cx.is_in_temp(&real);
+        let is_own = is_own && !cx.workspace.home().starts_with(&real);
         pending.push(is_own.then(|| File { shown: root.shown(), kind: kind(cx, &real), real, depth: 0 })?);
     }
     let (mut found, mut visited) = (Vec::new(), 0);

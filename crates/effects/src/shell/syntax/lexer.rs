@@ -241,6 +241,13 @@ impl<'a> Lexer<'a> {
                 Place::Start
             }
             (_, "then" | "else" | "elif" | "do" | "!") => Place::Start,
+            // Each is left as a command that is not known, and what it runs is read as a plain loop or command.
+            (_, "select" | "coproc") => {
+                let text = Text { parts: vec![Part::Plain(word.to_owned())], span: (at..self.base + self.at).into() };
+                out.item(Item::Word(text), at);
+                out.operator(";", at);
+                return if word == "select" { self.keyword(out, "for", at) } else { Ok(true) };
+            }
             (_, "case") => Place::Subject,
             (_, "function") => Place::FunctionName,
             (_, "time") => {

@@ -209,6 +209,8 @@ impl Lexer<'_> {
             parts.push(Part::Arithmetic(expression));
         } else if self.eat("$(") {
             parts.push(Part::Output { list: self.list(true)?, is_quoted });
+        } else if self.eat("$[") {
+            parts.push(Part::Arithmetic(self.subscript()?));
         } else if self.eat("${") {
             let parameter = Rc::new(self.nested(|lexer| lexer.braced(start, is_quoted))?);
             parts.push(Part::Parameter { parameter, is_quoted });
@@ -220,7 +222,7 @@ impl Lexer<'_> {
             let name = self.parameter_name(1).to_owned();
             let continued = self.rest().strip_prefix("\\\n");
             let is_cut = continued.is_some_and(|after| name.is_empty() || !after.starts_with([' ', '\t', '\n']));
-            if is_cut || (name.is_empty() && self.rest().starts_with('[')) {
+            if is_cut {
                 return Err(self.fault());
             } else if !name.is_empty() {
                 let (operator, span) = (Operator::Bare, self.span_from(start));
@@ -242,18 +244,20 @@ impl Lexer<'_> {
         &rest[..length]
     }
 
+    /// Reads an expression up to `]`.
+    fn subscript(&mut self) -> Result<Text, Fault> {
+        let start = self.at;
+        let inside = self.escaped_until(b']')?.to_owned();
+        self.inner(&inside, start).nested(|lexer| lexer.word(Mode::Document))
+    }
+
     /// Reads what follows `${`.
     fn braced(&mut self, start: usize, is_quoted: bool) -> Result<Parameter, Fault> {
         let is_alone = self.rest().get(1..2) == Some("}");
         let is_length = !is_alone && self.eat("#");
         let is_indirect = !is_alone && self.eat("!");
         let name = self.parameter_name(9).to_owned();
-        let mut index = None;
-        if self.eat("[") {
-            let from = self.at;
-            let inside = self.escaped_until(b']')?.to_owned();
-            index = Some(self.inner(&inside, from).word(Mode::Document)?);
-        }
+        let index = self.eat("[").then(|| self.subscript()).transpose()?;
         let mut operands = Vec::new();
         let operator = self.operator().unwrap_or(if is_length { Operator::Length } else { Operator::Value });
         if !matches!(operator, Operator::Value | Operator::Length) {
