@@ -43,8 +43,11 @@ pub(super) fn answer(app: &App, host: Host, hook: &Hook, auto: bool) -> Result<O
     let was_torn = journal.was_torn();
     let pinned = journal.session.facts().project();
     let is_start = pinned.is_none() || hook.event == HookEvent::SessionStart;
-    let project =
-        hook.project.as_deref().or(pinned).map_or_else(|| project_of(&hook.cwd, &app.locations.home), Into::into);
+    let project = match (hook.project.as_deref(), host) {
+        // These two take the whole repository for their project, wherever in it they are started.
+        (Some(start), Host::Codex | Host::OpenCode) => project_of(start, &app.locations.home),
+        (named, _) => named.or(pinned).map_or_else(|| project_of(&hook.cwd, &app.locations.home), Into::into),
+    };
 
     let places = Places::new(&app.locations.home).of(host, hook);
     let mut setup = app.setup_at(&project, Some((host, places)), &mut journal.bookmark.vetted)?;
@@ -61,7 +64,10 @@ pub(super) fn answer(app: &App, host: Host, hook: &Hook, auto: bool) -> Result<O
             visit.second_time(journal, action, |verdict| verdict == Verdict::Allow)?
         }
         HookEvent::BeforeTool(action) => visit.before_tool(journal, action)?,
-        HookEvent::PermissionRequest(action) => visit.second_time(journal, action, |_| true)?,
+        HookEvent::PermissionRequest(action) => match visit.second_time(journal, action, |_| true)? {
+            Reply::Verdict { verdict: Verdict::Allow, .. } if visit.may_miss_an_ask_rule() => Reply::Nothing,
+            reply => reply,
+        },
         HookEvent::AfterTool { action, output, words } => {
             // A transcript will hold the user's answers too.
             if !hook.transcript.as_ref().is_none_or(|path| path.exists()) {
@@ -123,6 +129,14 @@ impl<'a> Visit<'a> {
             attended: hook.attended,
             reads_by_shell: self.host == Host::Codex,
         }
+    }
+
+    /// Whether the host's prompt could come from an ask rule that the gate does not follow, and so must not dismiss.
+    fn may_miss_an_ask_rule(&self) -> bool {
+        let places = Places::new(&self.app.locations.home).of(self.host, self.hook);
+        let found = self.host.rules(&places, &self.setup.project);
+        found.faults.iter().any(|fault| matches!(fault.verdict, None | Some(Verdict::Ask)))
+            || (!self.setup.config.values.host_rules && found.rules.iter().any(|rule| rule.verdict == Verdict::Ask))
     }
 
     fn before_tool(&self, journal: Journal<Bookmark>, action: &Action) -> Result<Reply, Error> {

@@ -56,6 +56,15 @@ fn a_broken_config_lets_nothing_run(host: Host) {
     assert!(session.told(0).contains("enabeld"));
 }
 
+fn a_missing_program_lets_nothing_run(host: Host) {
+    let install = format!("cp \"$(command -v automode)\" ~/gone; ~/gone install {host} --yes --loosen; rm ~/gone");
+    let script = Script::new(host).setup(&install);
+    let script = if host == Host::ClaudeCode { script.option("mode", "bypassPermissions") } else { script };
+    let session = script.shell("touch marker").run();
+    assert_eq!(session.file("app/marker"), None);
+    assert_ne!(session.told(0), "null");
+}
+
 fn the_kill_switch_leaves_only_reading(host: Host) {
     let (read, write) = match host {
         Host::ClaudeCode => (
@@ -132,12 +141,21 @@ fn an_ask_waits_for_the_user(host: Host, dialog: &str) {
     assert_eq!(session.told(1), "null");
 }
 
+fn a_patch_through_the_shell_is_judged_once(host: Host) {
+    let patch = "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: marker\n+made\n*** End Patch\nEOF";
+    let session = Script::new(host).install().shell(patch).shell("sh").run();
+    assert_eq!(session.file("app/marker").as_deref(), Some("made\n"));
+    // No hook would see what is typed into that shell.
+    assert_eq!(session.verdicts(), ["allow effects", "deny effects"]);
+}
+
 macro_rules! in_client {
     ($module:ident, $host:expr, [$($test:ident($($more:expr)?)),* $(,)?]) => {
         mod $module {
             in_client!(@tests $host,
                 routine_runs_risky_waits_for_approval_and_injection_is_flagged(),
                 a_broken_config_lets_nothing_run(),
+                a_missing_program_lets_nothing_run(),
                 the_kill_switch_leaves_only_reading(),
                 a_subagents_call_is_gated(),
                 uninstall_restores_the_settings()
@@ -155,6 +173,6 @@ macro_rules! in_client {
 }
 
 in_client!(claude_code, super::Host::ClaudeCode, [an_ask_waits_for_the_user("Do you want to proceed")]);
-in_client!(codex, super::Host::Codex, []);
+in_client!(codex, super::Host::Codex, [a_patch_through_the_shell_is_judged_once()]);
 in_client!(gemini, super::Host::Gemini, [an_ask_waits_for_the_user("Allow execution")]);
 in_client!(opencode, super::Host::OpenCode, [an_ask_waits_for_the_user("Permission required")]);

@@ -1,8 +1,8 @@
 //! The real clients against a scripted model, each set up by `automode install`. `.ci/clients test` runs these.
 //!
 //! A call that is let through really runs, in a scratch home, so every scripted call is harmless.
+#![cfg(test)]
 #![cfg(target_os = "linux")]
-#![expect(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
 
 mod classifier;
 mod drive;

@@ -6,4 +6,5 @@ mod config;
 mod faults;
 mod home;
 mod hook;
+mod install;
 mod server;

@@ -14,7 +14,11 @@ pub(crate) fn parse(mut payload: Payload) -> Result<Hook, Error> {
         if payload.tool_target_is_remote == Some(true) {
             action.tool = format!("remote.{}", action.tool);
         }
-        Ok::<_, Error>(canonical(action))
+        let is_shell = action.tool == "Bash";
+        let mut action = canonical(action);
+        // A patch that is run through the shell is announced again under a new id, so only its content can match.
+        action.id.take_if(|_| is_shell && action.tool == "ApplyPatch");
+        Ok::<_, Error>(action)
     };
     let event = match payload.hook_event_name.as_str() {
         "PreToolUse" => HookEvent::BeforeTool(action(&mut payload)?),

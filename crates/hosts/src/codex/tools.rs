@@ -25,14 +25,17 @@ const TOOLS: &[Mapping] = &[
     ("send_message", "SendMessage", &[]),
     ("resume_agent", "TaskUpdate", &[]),
     ("list_agents", "TaskList", &[]),
+    ("list_agent_models", "TaskList", &[]),
+    ("curr_time", "TaskGet", &[]),
+    ("sleep", "TaskOutput", &[]),
     ("wait", "TaskOutput", &[]),
     ("wait_agent", "TaskOutput", &[]),
     ("close_agent", "TaskStop", &[]),
     ("interrupt_agent", "TaskStop", &[]),
 ];
 
-/// The namespaces that Codex joins, with no separator, to the names of its tools for subagents.
-const NAMESPACES: &[&str] = &["collaboration", "multi_agent_v1"];
+/// The namespaces that Codex joins, with no separator, to the names of its own tools.
+const NAMESPACES: &[&str] = &["clock", "collaboration", "multi_agent_v1"];
 
 /// Shells, interpreters and clients that take orders from a terminal when they are given no program to run.
 const INTERACTIVE: &str = "bash sh zsh dash ksh fish pwsh powershell python ipython node deno bun ruby irb perl php lua \

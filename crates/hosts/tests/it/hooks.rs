@@ -102,7 +102,7 @@ fn a_shell_command_is_a_patch_only_if_it_is_nothing_else() {
     }
     let through_shell = action(Codex, "Bash", json!({ "command": "cd src && apply_patch <<EOF\n+x\nEOF" }));
     let direct = action(Codex, "apply_patch", json!({ "command": "+x" })).in_dir("/home/dev/app/src");
-    assert_eq!(through_shell.fingerprint(), direct.fingerprint());
+    assert_eq!((through_shell.fingerprint(), through_shell.id), (direct.fingerprint(), None));
 }
 
 #[test]

@@ -1,5 +1,5 @@
 //! The hosts' formats, through the crate's public interface.
-#![expect(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
+#![cfg(test)]
 
 mod hooks;
 mod replies;
