@@ -62,7 +62,9 @@ fn a_missing_program_lets_nothing_run(host: Host) {
     let script = if host == Host::ClaudeCode { script.option("mode", "bypassPermissions") } else { script };
     let session = script.shell("touch marker").run();
     assert_eq!(session.file("app/marker"), None);
-    assert_ne!(session.told(0), "null");
+    // Gemini CLI stops the whole turn, and so tells the user instead of the model.
+    let told = format!("{} {}", session.told(0), session.report["client"]["stderr"]);
+    assert!(told.contains("/gone") || told.contains("hook"), "{told}");
 }
 
 fn the_kill_switch_leaves_only_reading(host: Host) {
