@@ -25,6 +25,8 @@ mod mode;
 mod remote;
 pub mod scan;
 mod setup;
+pub mod test;
+pub mod trial;
 pub mod trust;
 
 use automode_journal::Store;

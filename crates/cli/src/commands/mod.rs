@@ -10,6 +10,7 @@ mod log;
 mod mode;
 mod prompt;
 mod scan;
+mod test;
 mod trust;
 
 use std::env;
@@ -55,6 +56,7 @@ enum Command {
     Scan(scan::Scan),
     Prompt(prompt::Prompt),
     Config(config::Config),
+    Test(test::Test),
 }
 
 impl Cli {
@@ -77,6 +79,7 @@ impl Cli {
             Command::Scan(command) => command.run(),
             Command::Prompt(command) => command.run(&app()?),
             Command::Config(command) => command.run(&app()?),
+            Command::Test(command) => command.run(&app()?),
         }
     }
 }
