@@ -63,7 +63,7 @@ impl<'a> Context<'a> {
             workspace,
             programs,
             scope: Scope::new(cwd),
-            overlay: Overlay::default(),
+            overlay: Overlay::new(workspace.project()),
             analysis: Analysis::default(),
             shell: Interpreter::default(),
             runs: Vec::new(),

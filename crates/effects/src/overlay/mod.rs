@@ -28,6 +28,8 @@ pub(crate) struct History(Rc<Vec<usize>>);
 #[derive(Debug, Default)]
 pub(crate) struct Overlay {
     pub(crate) history: History,
+    /// A directory that is known to be its own real path, so that the way to it need not be looked at.
+    root: PathBuf,
     changes: Vec<Change>,
     by_path: BTreeMap<PathBuf, Vec<usize>>,
     /// Whether a link may be somewhere else than on the disk.
@@ -85,6 +87,10 @@ impl History {
 }
 
 impl Overlay {
+    pub(crate) fn new(root: &Path) -> Self {
+        Self { root: root.to_owned(), ..Self::default() }
+    }
+
     /// How many changes there are so far.
     pub(crate) fn count(&self) -> usize {
         self.changes.len()

@@ -155,6 +155,9 @@ impl Overlay {
     }
 
     fn resolve(&self, path: &Path, follow: bool) -> (Place, bool) {
+        if let Some(place) = self.locate_plainly(path) {
+            return (place, false);
+        }
         let place = disk::locate(path, follow);
         if !self.moves_links || place.given.starts_with("/dev") {
             return (place, false);
@@ -181,6 +184,27 @@ impl Overlay {
             }
         }
         (Place { real, ..place }, is_doubtful)
+    }
+
+    /// The usual case, with few system calls: a path below the root that passes no link.
+    fn locate_plainly(&self, path: &Path) -> Option<Place> {
+        let below = path
+            .strip_prefix(&self.root)
+            .ok()
+            .filter(|below| !self.moves_links && !below.iter().any(|name| name == ".."))?;
+        // Elsewhere, resolving a name may also change its letter case.
+        if !cfg!(target_os = "linux") && below.iter().next().is_some() {
+            return None;
+        }
+        let (mut real, mut may_exist) = (self.root.clone(), true);
+        for name in below.components().filter(|name| *name != Component::CurDir) {
+            real.push(name);
+            match may_exist.then(|| real.symlink_metadata().ok()).flatten() {
+                Some(found) if found.is_symlink() => return None,
+                found => may_exist = found.is_some(),
+            }
+        }
+        Some(Place { given: real.clone(), real })
     }
 
     /// Whether there may be a link at a real path.

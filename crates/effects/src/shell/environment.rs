@@ -161,7 +161,7 @@ pub(super) fn steers_unexported(name: &str) -> bool {
 }
 
 /// Whether a variable of this name usually holds a connection string.
-pub(crate) fn may_hold_password(name: &str) -> bool {
+pub(super) fn may_hold_password(name: &str) -> bool {
     is_among("*DATABASE_URL *DB_URL REDIS_URL MONGO*_UR* POSTGRES*_URL *CONNECTION_STRING", name)
 }
 

@@ -31,7 +31,6 @@ mod xargs;
 use std::path::PathBuf;
 
 use automode_core::Span;
-pub(crate) use environment::may_hold_password;
 pub(crate) use parameter::holds_secret;
 pub(crate) use redirect::data;
 pub(crate) use scope::Scope;

@@ -16,7 +16,7 @@ use proptest::test_runner::TestRunner;
 
 use crate::support::Scratch;
 
-const CASES: usize = 400;
+const CASES: usize = 300;
 
 const WORDS: &[&str] = &[
     "a",

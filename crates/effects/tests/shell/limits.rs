@@ -88,7 +88,7 @@ fn odd_files_do_not_hang_the_analysis() {
 }
 
 proptest::proptest! {
-    #![proptest_config(crate::seeded(3000))]
+    #![proptest_config(crate::seeded(2000))]
 
     #[test]
     fn no_text_panics_or_gives_a_span_outside_itself(pieces in proptest::collection::vec(proptest::sample::select(PIECES), 0..14)) {

@@ -1,5 +1,7 @@
 //! The Bash interpreter, through the analyser. `: > FILE` is the usual probe: it shows what a word expands to, and where.
 
+#![cfg(test)]
+
 #[path = "../support/mod.rs"]
 mod support;
 

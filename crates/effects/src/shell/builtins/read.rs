@@ -38,7 +38,8 @@ pub(super) fn read(cx: &mut Context<'_>, name: &str, words: &[Word], span: Span)
     };
     let success = values.into_iter().map(&mut assign).fold(None, join);
     // At the end of the input the variable is emptied, but a last line with no line break is still assigned.
-    let may_end = !is_array && !(is_first && matches!(&*input, Stream::Text(text) if text.contains('\n')));
+    let has_line = is_first && matches!(&*input, Stream::Text(text) if text.contains('\n'));
+    let may_end = !is_array && !has_line;
     let failure = join(success.clone(), may_end.then(|| assign(Value::ANY)).flatten());
     Outcome { success, failure }
 }
