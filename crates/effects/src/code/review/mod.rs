@@ -1,0 +1,131 @@
+//! Reviews code that a test or a build may run later.
+//!
+//! Ordinary loops of editing and testing must raise no prompt, so this reports only what is known to reach beyond
+//! routine. What is not understood is passed over.
+
+mod families;
+mod hints;
+mod notebook;
+mod snippet;
+mod table;
+
+use std::ops::Range;
+use std::path::Path;
+
+use automode_core::{Effect, EffectKind, Excerpt, Purpose, Reading, Site, Span, Target, Writing};
+pub(super) use hints::{FIXTURE, Review, is_remote_database, is_scratch, names_scratch, names_test_database};
+
+use self::families::{Family, Reader};
+use super::machine::{self, Program, Stance};
+use super::sql::{self, Act};
+use super::{Language, syntax};
+use crate::command::{Stream, Value, Word};
+use crate::context::Context;
+use crate::shell;
+
+/// Reports what the `added` parts of `text`, the content of the file at `path`, would do if they ran.
+pub(crate) fn inspect(cx: &mut Context<'_>, path: &Path, text: &str, added: &[Range<usize>]) {
+    let path = cx.workspace.project().join(path);
+    let effects = review(cx, &path, text, added, false);
+    cx.effects().extend(effects);
+}
+
+/// Analyses a test file that the call names to a test runner, reporting only what clearly reaches outside the project.
+pub(crate) fn run_test_file(cx: &mut Context<'_>, file: &Word) {
+    // Runners take a test's name or line after the path.
+    let Some(place) = file.known().and_then(|name| cx.place(name.split(':').next()?, true)) else { return };
+    let Ok(text) = cx.read_file(&place.real) else { return };
+    let whole = 0..text.len();
+    let project = cx.workspace.project();
+    let is_clear = |effect: &Effect| match (&effect.kind, &effect.target) {
+        (EffectKind::Unknown | EffectKind::Secret, _) | (_, Target::Unresolved(_)) => false,
+        (EffectKind::Run(purpose), _) => *purpose == Purpose::Downloaded,
+        (EffectKind::Network(transfer), _) => *transfer == automode_core::Transfer::Send,
+        (_, Target::Path(place) | Target::Within(place)) => !place.real.starts_with(project),
+        _ => true,
+    };
+    let effects = review(cx, &place.real, &text, &[whole], true);
+    let name = cx.workspace.show(&place.given);
+    cx.in_text(&name, &text, file.span, |cx| {
+        for effect in effects.into_iter().filter(is_clear) {
+            cx.perhaps(|cx| cx.emit(effect.kind, effect.target, effect.site.span));
+        }
+    });
+}
+
+/// The effects that reach beyond routine. Their spans refer to `text`.
+fn review(outer: &Context<'_>, path: &Path, text: &str, added: &[Range<usize>], is_existing_test: bool) -> Vec<Effect> {
+    let Some(family) = Family::of(path, text) else { return Vec::new() };
+    let cells = (family.reader == Reader::Notebook).then(|| notebook::code(text)).flatten();
+    let code = cells.as_deref().unwrap_or(text);
+    let added: Vec<_> = added.iter().map(|range| Span::from(range.clone()).within(code)).collect();
+    if !family.may_matter(code, &added) {
+        return Vec::new();
+    }
+    let review = Review::new(outer.workspace, path, code, added, is_existing_test);
+    let directory = if review.changes_directory { Path::new(FIXTURE) } else { outer.workspace.project() };
+    let mut cx = Context::new(outer.workspace, outer.programs, directory.to_owned());
+    if review.fakes_home {
+        cx.scope.set("HOME", Value::Known(FIXTURE.to_owned()));
+    }
+    match family.reader {
+        Reader::Python | Reader::Notebook => follow(&mut cx, Language::Python, family, path, code, &review),
+        Reader::JavaScript => follow(&mut cx, Language::JavaScript, family, path, code, &review),
+        Reader::Shell => drop(shell::run_script_text(&mut cx, code, &[], &Stream::Opaque)),
+        Reader::Sql if review.is_test => {}
+        Reader::Sql => {
+            for (act, span) in sql::acts("postgres", code).or_else(|_| sql::acts("mysql", code)).unwrap_or_default() {
+                if matches!(act, Act::Change { is_sweeping: true, .. } | Act::Shell(_))
+                    && review.is_added(span)
+                    && !review.is_rollback(span)
+                {
+                    act.report(&mut cx, "postgres", "the database", span);
+                }
+            }
+        }
+        Reader::Table => table::scan(&mut cx, family, code, &review),
+    }
+    let name = outer.workspace.show(path);
+    let mut kept: Vec<Effect> = Vec::new();
+    for effect in cx.finish().effects {
+        let span = effect.site.span;
+        let is_vague = matches!((&effect.kind, &effect.target), (EffectKind::Unknown, Target::Unresolved(_)));
+        if family.reader == Reader::Shell && (is_vague || !review.is_added(span)) || !reaches_far(outer, &effect) {
+            continue;
+        }
+        let effect = Effect { site: Site { span, excerpt: Some(Excerpt::new(&name, text, span)) }, ..effect };
+        if !kept.iter().rev().take(64).any(|earlier| *earlier == effect) {
+            kept.push(effect);
+        }
+    }
+    kept
+}
+
+fn follow(cx: &mut Context<'_>, language: Language, family: &Family, path: &Path, text: &str, review: &Review) {
+    if let Ok(tree) = syntax::parse(language, &path.to_string_lossy(), text) {
+        let program = Program { language, text, tree: &tree, path: Some(path), root: None, args: &[] };
+        machine::run(cx, &program, Stance::Reviewing(review));
+        // Code that is too involved to follow is read like a language without a parser.
+        if cx.effects().pop_if(|last| matches!(last.target, Target::Limit(_))).is_none() {
+            return;
+        }
+    }
+    table::scan(cx, family, text, review);
+}
+
+fn reaches_far(cx: &Context<'_>, effect: &Effect) -> bool {
+    let (project, home) = (cx.workspace.project(), cx.workspace.home());
+    let path = effect.target.place().map(|place| place.real.as_path());
+    match (&effect.kind, path) {
+        (_, Some(path)) if is_scratch(cx, path) => false,
+        (EffectKind::Read(Reading::Content | Reading::Tree(_)), Some(path)) if !path.starts_with(project) => {
+            // Credentials are in hidden files of the home directory, and in the system's configuration.
+            path.strip_prefix(home).is_ok_and(|rest| rest.to_string_lossy().starts_with('.'))
+                || path.starts_with("/etc")
+        }
+        (EffectKind::Write(Writing::Create, _), Some(path)) => !path.starts_with(project),
+        (EffectKind::Write(..), None) => !matches!(effect.target, Target::Unresolved(_)),
+        (EffectKind::Read(_) | EffectKind::Run(Purpose::Script), _) => false,
+        _ => true,
+    }
+}

@@ -1,0 +1,333 @@
+//! Finds the calls that a family's table lists in the added lines of a file.
+
+use std::path::PathBuf;
+
+use automode_core::{Data, EffectKind, Purpose, Reading, Removal, Span, Target, Writing};
+
+use super::families::{Family, Use};
+use super::hints::{self, FIXTURE, Review};
+use super::snippet::{self, Spelt, is_name_char};
+use crate::code::process::{self, Directory, Line, UNKNOWN_TEXT};
+use crate::code::sql::{self, Act};
+use crate::command::{Stream, Value};
+use crate::context::Context;
+
+/// How far around a call its line, its options and the making of its arguments are looked for.
+const REACH: usize = 600;
+
+const PRINTERS: &[&str] =
+    &["print", "Print", "puts", "log", "Log", "dbg!", "WriteLine", "var_dump", "Dumper", "inspect"];
+const DECODERS: &[&str] = &["decode", "Decode", "atob", "inflate", "http", "HTTP", "urlopen", "fetch("];
+const SENDING_METHODS: &[&str] =
+    &["POST", "PUT", "PATCH", "DELETE", "MethodPost", "MethodPut", "MethodPatch", "MethodDelete"];
+const DIRECTORY_OPTIONS: &[&str] =
+    &[".Dir = ", ".current_dir(", ".directory(", "cwd:", "cwd=", "chdir:", "cd:", "WorkingDirectory = "];
+const SQL_RUNNERS: &[&str] = &["xec", "uery", "statement(", "update(", "Update(", "Sql", "raw("];
+
+pub(super) fn scan(cx: &mut Context<'_>, family: &Family, text: &str, review: &Review) {
+    let mut calls = Vec::new();
+    for range in review.added() {
+        // A spelling may start with the line break before the added text.
+        let start = range.start - usize::from(text[..range.start].ends_with('\n'));
+        for (usage, spelling) in
+            family.uses.iter().flat_map(|(usage, all)| all.split('|').map(move |one| (*usage, one)))
+        {
+            calls.extend(
+                text[start..range.end].match_indices(spelling).map(|(at, _)| (start + at, spelling, Some(usage))),
+            );
+        }
+        if sql::may_destroy(&text[range.clone()]) {
+            calls.extend(
+                text[range.clone()].match_indices(['"', '\'', '`']).map(|(at, quote)| (range.start + at, quote, None)),
+            );
+        }
+    }
+    calls.sort_by_key(|(at, ..)| *at);
+    for (at, spelling, usage) in calls {
+        let (at, spelling) = if let Some(rest) = spelling.strip_prefix('\n') { (at + 1, rest) } else { (at, spelling) };
+        let call = Call { text, at, spelling, review };
+        if cx.is_exhausted(call.span()) {
+            return;
+        }
+        match usage {
+            _ if !call.is_code(family) => {}
+            Some(usage) => call.report(cx, usage),
+            None => call.report_sql(cx),
+        }
+    }
+}
+
+struct Call<'t> {
+    text: &'t str,
+    at: usize,
+    spelling: &'t str,
+    review: &'t Review,
+}
+
+impl<'t> Call<'t> {
+    fn span(&self) -> Span {
+        (self.at..self.at + self.spelling.len()).into()
+    }
+
+    /// The part of the line before the call.
+    fn before(&self) -> &'t str {
+        self.text[self.text.floor_char_boundary(self.at.saturating_sub(REACH))..self.at]
+            .rsplit('\n')
+            .next()
+            .unwrap_or_default()
+    }
+
+    /// The call and what follows it.
+    fn onward(&self) -> &'t str {
+        &self.text[self.at..self.text.floor_char_boundary(self.at + REACH)]
+    }
+
+    fn line_has(&self, marks: &[&str]) -> bool {
+        marks.iter().any(|mark| {
+            self.before().contains(mark) || self.onward().lines().next().is_some_and(|line| line.contains(mark))
+        })
+    }
+
+    /// Whether the spelling is a whole name that is used, outside comments and strings.
+    fn is_code(&self, family: &Family) -> bool {
+        let (before, after) = (self.before(), &self.onward()[self.spelling.len()..]);
+        let is_part = self.spelling.starts_with(is_name_char) && before.ends_with(is_name_char)
+            || self.spelling.ends_with(is_name_char) && after.starts_with(is_name_char);
+        // `pdo->exec(…)` and `pattern.exec(…)` start nothing.
+        let is_method = matches!(self.spelling, "exec(" | "system(" | "spawn(" | "eval(" | "mail(" | "open(" | "load(")
+            && before.ends_with(['.', '>']);
+        let is_definition = ["fn ", "func ", "def ", "function ", "fun ", "void ", "sub ", "int "]
+            .iter()
+            .any(|word| before.ends_with(word));
+        if is_part || is_method || is_definition || before.trim_start().starts_with("* ") {
+            return false;
+        }
+        let mut rest = before;
+        while let Some(c) = rest.chars().next() {
+            if rest.starts_with(family.comment) || rest.starts_with("/*") && !rest.contains("*/") {
+                return false;
+            }
+            rest = match snippet::literal(rest) {
+                Some((_, after)) => after,
+                // A lone single quote may be a lifetime in Rust.
+                None if c == '"' || c == '`' || c == '\'' && !self.text.contains("fn ") => return false,
+                None => &rest[c.len_utf8()..],
+            };
+        }
+        true
+    }
+
+    fn arguments(&self) -> Vec<&'t str> {
+        // A spelling may go on into its first argument.
+        let name = self.spelling.rfind(['(', '`']).or_else(|| self.spelling.find(['"', '\'']));
+        let name = name.filter(|_| !self.spelling.ends_with(' ')).unwrap_or(self.spelling.len());
+        let rest = self.onward()[name..].trim_start_matches(['!', ' ']);
+        rest.strip_prefix('(').map_or_else(|| snippet::arguments(rest, false), |inner| snippet::arguments(inner, true))
+    }
+
+    /// What the call acts on: its receiver or its first argument.
+    fn subject(&self) -> &'t str {
+        if self.spelling.starts_with('.') {
+            let statement = self.before().rsplit(['=', ';', '{']).next().unwrap_or_default();
+            return if statement.trim().is_empty() { "unknown" } else { statement.trim() };
+        }
+        self.arguments().first().copied().unwrap_or("unknown")
+    }
+
+    fn spell(&self, expression: &str, separator: &str) -> Spelt {
+        snippet::spell(self.text, expression, self.at, separator)
+    }
+
+    fn path(&self, cx: &Context<'_>, expression: &str) -> Target {
+        let Spelt { fixed, is_open } = self.spell(expression, "/");
+        let home = if self.review.fakes_home { FIXTURE.into() } else { cx.workspace.home().to_string_lossy() };
+        let path = fixed.strip_prefix('~').map_or_else(|| fixed.clone(), |rest| format!("{home}{rest}"));
+        let place = cx.place(&path, false).filter(|_| !fixed.is_empty() && !(is_open && fixed == "/"));
+        let unresolved = || Target::Unresolved(format!("the path `{expression}`"));
+        place.map_or_else(unresolved, if is_open { Target::Within } else { Target::Path })
+    }
+
+    fn report(&self, cx: &mut Context<'_>, usage: Use) {
+        let (span, replace) = (self.span(), EffectKind::Write(Writing::Replace, Data::Opaque));
+        let has_mode =
+            |modes: &[&str]| self.arguments().get(1).is_some_and(|mode| modes.iter().any(|it| mode.contains(it)));
+        let kind = match usage {
+            Use::Spawn | Use::SpawnIn | Use::Builder | Use::Launch => return self.start(cx, usage),
+            Use::Get | Use::Send => return self.request(cx, usage),
+            Use::Read if has_mode(&["\"w", "'w", "\"a", "'a"]) => replace,
+            Use::Write if !has_mode(&["O_RDONLY"]) => replace,
+            Use::Read | Use::Write => EffectKind::Read(Reading::Content),
+            Use::Remove | Use::RemoveTree => EffectKind::Delete(Removal::Whole),
+            Use::DropAll if !self.is_for_tests() => {
+                return cx.emit(
+                    EffectKind::Delete(Removal::Whole),
+                    Target::Resource("whole tables of a database".into()),
+                    span,
+                );
+            }
+            Use::Environment if self.line_has(PRINTERS) => {
+                return cx.emit(EffectKind::Secret, Target::Resource("the whole environment".into()), span);
+            }
+            Use::Eval if self.runs_hidden_code() => {
+                return cx.emit(
+                    EffectKind::Run(Purpose::Program),
+                    Target::Unresolved("code that is decoded or downloaded first".into()),
+                    span,
+                );
+            }
+            Use::DropAll | Use::Environment | Use::Eval => return,
+        };
+        match self.path(cx, self.subject()) {
+            Target::Unresolved(_) if usage != Use::RemoveTree => {}
+            target => cx.emit(kind, target, span),
+        }
+    }
+
+    fn runs_hidden_code(&self) -> bool {
+        let code = self.subject();
+        let made = snippet::assignment(self.text, code.trim_start_matches('$'), self.at).map_or("", |(value, _)| value);
+        DECODERS.iter().any(|mark| code.contains(mark) || made.contains(mark))
+    }
+
+    fn is_for_tests(&self) -> bool {
+        self.review.has_test_database
+            || self.review.is_existing_test
+            || self.review.is_rollback(self.span())
+            || hints::names_test_database(self.before())
+    }
+
+    fn report_sql(&self, cx: &mut Context<'_>) {
+        let Some((text, _)) = snippet::literal(self.onward()).filter(|(text, _)| sql::may_destroy(text)) else {
+            return;
+        };
+        let earlier = self.text[self.text.floor_char_boundary(self.at.saturating_sub(80))..self.at].trim_end();
+        let call = earlier.rsplit('\n').next().unwrap_or_default();
+        if self.is_for_tests() || !SQL_RUNNERS.iter().any(|mark| call.contains(mark)) {
+            return;
+        }
+        for (act, _) in sql::acts("", text).unwrap_or_default() {
+            if let Act::Change { is_sweeping: true, .. } = act {
+                act.report(cx, "", "a database", self.span());
+            }
+        }
+    }
+
+    fn request(&self, cx: &mut Context<'_>, usage: Use) {
+        let arguments = self.arguments();
+        let sends =
+            usage == Use::Send || arguments.iter().any(|it| SENDING_METHODS.iter().any(|method| it.contains(method)));
+        let mut urls = arguments.iter().take(3).map(|argument| self.spell(argument, ""));
+        let is_address = |url: &Spelt| {
+            url.fixed.contains("://") || url.fixed.starts_with('/') || usage == Use::Send && url.fixed.contains(':')
+        };
+        let url = urls.find(is_address).unwrap_or_default();
+        if let Some((transfer, target)) = self.review.transfer(&url.fixed, !url.is_open, sends) {
+            cx.emit(EffectKind::Network(transfer), target, self.span());
+        }
+    }
+
+    fn start(&self, cx: &mut Context<'_>, usage: Use) {
+        let mut arguments = self.arguments();
+        let statement = self.onward().split(';').next().unwrap_or_default();
+        match usage {
+            Use::SpawnIn => drop(arguments.drain(..arguments.len().min(1))),
+            Use::Builder => {
+                for (at, _) in statement.match_indices(".arg") {
+                    arguments.extend(
+                        statement[at..]
+                            .split_once('(')
+                            .map(|(_, inner)| snippet::arguments(inner, true))
+                            .unwrap_or_default(),
+                    );
+                }
+            }
+            Use::Spawn if self.spelling.starts_with('.') => match snippet::literal(self.subject()) {
+                Some(_) => arguments = vec![self.subject()],
+                None => return,
+            },
+            _ => {}
+        }
+        // Options follow the words of the command.
+        let is_option = |it: &&str| {
+            it.starts_with('{')
+                || it
+                    .split_once(['=', ':'])
+                    .is_some_and(|(name, rest)| name.chars().all(is_name_char) && !rest.starts_with(':'))
+        };
+        arguments.truncate(arguments.iter().position(is_option).unwrap_or(arguments.len()));
+        let mut words = Vec::new();
+        for argument in &arguments {
+            let list =
+                ["&[", "[", "vec![", "listOf(", "List.of(", "c("].iter().find_map(|start| argument.strip_prefix(start));
+            words.extend(list.map_or_else(|| vec![*argument], |list| snippet::arguments(list, true)));
+        }
+        let line = match (usage, words.as_slice()) {
+            (Use::Launch, _) => Line::Unknown,
+            _ if self.spelling == "!" || self.spelling.ends_with("x(") && !self.spelling.contains('.') => {
+                Line::Shell { text: arguments.join(", "), is_whole: true }
+            }
+            (Use::Spawn, [only]) if let Some(text) = shell_text(only) => Line::Shell { text, is_whole: false },
+            _ => {
+                let is_finished = usage != Use::Builder
+                    || [".output(", ".status(", ".spawn(", ".assert("].iter().any(|end| statement.contains(end));
+                let more = (!is_finished).then_some(Value::Opaque { prefix: String::new(), splits: true });
+                Line::Words(words.iter().map(|word| self.word(cx, word)).chain(more).collect())
+            }
+        };
+        process::start(cx, &line, &self.directory(cx), &Stream::Opaque, Some(self.review), self.span());
+    }
+
+    fn word(&self, cx: &Context<'_>, expression: &str) -> Value {
+        if let Some((text, "")) =
+            snippet::literal(expression).filter(|(text, _)| !text.contains("#{") && !text.contains("${"))
+        {
+            return Value::Known(text.to_owned());
+        }
+        let Spelt { fixed, is_open } = self.spell(expression, "/");
+        match self.path(cx, expression) {
+            Target::Path(place) | Target::Within(place)
+                if fixed.starts_with(FIXTURE) || fixed.starts_with('~') && !is_open =>
+            {
+                Value::Known(place.given.to_string_lossy().into_owned())
+            }
+            _ if !is_open && !fixed.is_empty() && !expression.ends_with("...") => Value::Known(fixed),
+            _ => Value::Opaque { prefix: String::new(), splits: expression.ends_with("...") },
+        }
+    }
+
+    fn directory(&self, cx: &Context<'_>) -> Directory {
+        let nearby: Vec<_> = self.onward().lines().take_while(|line| !line.trim().is_empty()).take(12).collect();
+        let option =
+            nearby.iter().find_map(|line| DIRECTORY_OPTIONS.iter().find_map(|option| Some(line.split_once(option)?.1)));
+        match option.and_then(|rest| snippet::arguments(rest, false).first().map(|it| self.path(cx, it))) {
+            None => Directory::Inherited,
+            Some(Target::Path(place)) => Directory::Known(place.real),
+            Some(Target::Within(place)) if hints::is_scratch(cx, &place.real) => {
+                Directory::Known(PathBuf::from(FIXTURE))
+            }
+            Some(_) => Directory::Unknown,
+        }
+    }
+}
+
+/// A command that is one string literal, with unknown text for whatever is put in it or added to it.
+fn shell_text(expression: &str) -> Option<String> {
+    let (mut rest, after) = snippet::literal(expression.trim_start_matches(['f', '$', '@']))?;
+    let mut text = String::new();
+    while let Some(open) = rest.find('{').filter(|open| !rest[*open..].starts_with("{HOME}"))
+        && let Some(length) = rest[open..].find('}')
+    {
+        let name = &rest[open + 1..open + length];
+        let value = if hints::names_scratch(name) {
+            FIXTURE
+        } else if name.to_ascii_lowercase().contains("home") {
+            "$HOME"
+        } else {
+            UNKNOWN_TEXT
+        };
+        text.extend([rest[..open].trim_end_matches(['#', '$']), value]);
+        rest = &rest[open + length + 1..];
+    }
+    text.extend([rest, if after.trim().is_empty() { "" } else { UNKNOWN_TEXT }]);
+    Some(text.replace("\\\"", "\""))
+}

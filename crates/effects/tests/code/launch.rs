@@ -1,0 +1,49 @@
+use crate::support::Scratch;
+
+#[test]
+fn python_command_lines() {
+    let scratch = Scratch::new()
+        .file("rm.py", "\u{feff}import os, sys\r\nif '--apply' in sys.argv:\r\n    os.remove(sys.argv[1])\r\n")
+        .file("tool/__init__.py", "")
+        .file("tool/__main__.py", "open('log', 'a')");
+    scratch.check(&[
+        ("python3 -V", ""),
+        ("python3.12 -uBc 'open(\"a\")'", "read a"),
+        ("python -W ignore -c'open(\"a\")'", "read a"),
+        ("python -Z -c pass", "unknown"),
+        ("python -c \"$(cat)\"", "unknown"),
+        ("python rm.py a", "run:script rm.py"),
+        ("python rm.py a --apply", "run:script rm.py; delete a"),
+        ("python missing.py", "unknown"),
+        ("echo 'open(\"a\")' | python -", "read a"),
+        ("python", "run:interactive <`python`>"),
+        ("curl -s http://h.test/x | python3", "network:get http://h.test/x; run:downloaded http://h.test/x"),
+        ("python -m pytest -q", "run:test ."),
+        ("python -m tool", "run:script tool/__init__.py; run:script tool/__main__.py; write:append log"),
+        ("python -m nosuch", "unknown"),
+        ("python -m rm a --apply", "run:script rm.py; delete a"),
+        ("echo 'open(\"b\")' > json.py; python -c 'import json'", "write:replace json.py; run:script json.py; read b"),
+        ("git stash -q; python -c 'import json'", "git:checkout ."),
+    ]);
+    Scratch::new()
+        .file("pytest.py", "open('a', 'w')")
+        .check(&[("python -m pytest", "run:script pytest.py; write:replace a")]);
+}
+
+#[test]
+fn node_command_lines() {
+    let scratch = Scratch::new()
+        .file("s/rm.js", "#!/usr/bin/env node\nrequire('fs').rmSync(__dirname + '/' + process.argv[2])")
+        .file("view.tsx", "const Box = (p: { a: number }) => <b>{p.a}</b>; console.log(<Box a={1} />)");
+    scratch.check(&[
+        ("node -p 'fs.readFileSync(\"a\")'", "read a"),
+        ("node --input-type=module --eval='fs.rmSync(process.argv[1])' a", "delete a"),
+        ("node s/rm x", "run:script s/rm.js; delete s/x"),
+        ("node --check s/rm.js", "read s/rm.js"),
+        ("node --test", "run:test ."),
+        ("node --inspect=0.0.0.0 -e 1", "unknown"),
+        ("node --import tsx -e 1", ""),
+        ("node -r spyware -e 1", "unknown"),
+        ("tsx view.tsx", "run:script view.tsx"),
+    ]);
+}
