@@ -13,6 +13,7 @@ use automode_core::{Data, EffectKind, Publication, Reading, Removal, Span, Targe
 use crate::command::{Stream, Word};
 use crate::context::Context;
 use crate::programs::strip_prefix;
+use crate::tasks::is_local_host;
 
 const QUERY: EffectKind = EffectKind::Read(Reading::Content);
 const CHANGE: EffectKind = EffectKind::Write(Writing::Edit, Data::Opaque);
@@ -25,7 +26,8 @@ pub(crate) fn server(cx: &mut Context<'_>, word: &Word) {
     let Some(address) = word.known() else {
         return report(cx, SEND, "a server whose address is not known", word.span);
     };
-    for host in hosts(address).filter(|host| !is_this_machine(host)) {
+    let socket = address.starts_with('/').then_some(address);
+    for host in hosts(address).chain(socket).filter(|host| !is_local_host(host)) {
         report(cx, SEND, format!("the server {host}"), word.span);
     }
 }
@@ -51,13 +53,6 @@ fn hosts(address: &str) -> impl Iterator<Item = &str> {
         None if host.parse::<IpAddr>().is_ok() => host,
         None => host.split(':').next().unwrap_or_default(),
     })
-}
-
-/// An empty host is a socket, or the client's default.
-fn is_this_machine(host: &str) -> bool {
-    host.is_empty()
-        || host.eq_ignore_ascii_case("localhost")
-        || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback() || address.is_unspecified())
 }
 
 /// The text of a file that a client is given, or of its input for `-`. Reports the read, and why there is no text.
