@@ -9,6 +9,7 @@ use super::syntax::{Redirect, Redirection};
 use super::{expand, streams};
 use crate::command::{Stream, Value, Word};
 use crate::context::Context;
+use crate::overlay::Entry;
 use crate::utilities::files::overwrite;
 
 /// Where the standard output goes.
@@ -83,9 +84,9 @@ pub(super) fn apply(
 pub(crate) fn data(cx: &Context<'_>, stream: &Stream) -> Data {
     match stream {
         Stream::Text(text) => Data::Text(text.clone()),
-        Stream::File(path) => Data::Copy(cx.overlay.locate(path, true)),
+        Stream::File(path) if cx.entry(path) == Entry::File => Data::Copy(cx.overlay.locate(path, true)),
         Stream::Download(url) => Data::Foreign(url.clone()),
-        Stream::Terminal | Stream::PathsIn(_) | Stream::Tokens | Stream::Opaque => Data::Opaque,
+        Stream::File(_) | Stream::Terminal | Stream::PathsIn(_) | Stream::Tokens | Stream::Opaque => Data::Opaque,
     }
 }
 

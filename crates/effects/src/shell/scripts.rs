@@ -10,7 +10,7 @@ use super::{Scope, builtins, functions, interpret, new_shell};
 use crate::code::{self, Language};
 use crate::command::{Command, Stream, Value, Word};
 use crate::context::Context;
-use crate::disk::Unreadable;
+use crate::disk::{self, Unreadable};
 
 /// Files in the home with which a toolchain puts itself on the `PATH`.
 const TOOLCHAIN_SETUPS: &[&str] =
@@ -259,8 +259,7 @@ impl Script {
             self.text
         );
         // The text of a listed script goes to the classifier, which must not see a file of secrets.
-        let is_listed =
-            |place: &&Place| !place.real.file_name().is_some_and(|name| name.to_string_lossy().contains(".env"));
+        let is_listed = |place: &&Place| !disk::is_credential(&place.real);
         let changes = cx.overlay.count();
         let result = state::guard_recursion(cx, &key, self.span, |cx| match self.place.as_ref().filter(is_listed) {
             Some(place) => cx.in_script(&place.given, None, &self.text, self.span, |cx| Some(analyse(cx))),

@@ -54,6 +54,7 @@ fn directories_come_and_go() {
             ("rm -r src; cd src; : >x", "write:replace x"),
             ("mv src lib; cd lib/deep; rm *", "delete src/deep/lib.rs"),
             ("d=$(mktemp -d); cd $d; rm -rf *", "delete $TMP/tmp.XXXXXX0/*"),
+            ("cat missing >z.txt; rm *.txt", "delete z.txt"),
             ("touch z.txt; rm *.txt", "delete z.txt"),
             ("rm b.txt; : >*.txt", "write:replace a.txt"),
             ("tar -xf a.txt -C data; rm data/*", "delete data/**"),

@@ -97,3 +97,10 @@ echo "took $(( $(date +%s) - start ))s"
         ("cd src && bash ../scripts/job.sh clean", "run:script scripts/job.sh; delete data"),
     ]);
 }
+
+#[test]
+fn a_sourced_file_of_secrets_is_not_listed_as_a_script() {
+    let scratch = project().file(".env", "API_TOKEN=hunter2\n").file("vars.sh", "A=1\n");
+    let scripts = scratch.analyse(". ./.env; . ./vars.sh").scripts;
+    assert_eq!(scripts.iter().map(|script| script.name.as_str()).collect::<Vec<_>>(), ["vars.sh"]);
+}
