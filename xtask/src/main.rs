@@ -2,6 +2,7 @@
 
 mod fixtures;
 mod probe;
+mod sessions;
 
 use clap::Parser;
 
@@ -17,11 +18,14 @@ enum Chore {
     },
     /// Measure the injection probe.
     Probe(probe::Args),
+    /// Measure the gate and the classifier's requests on recorded sessions.
+    Sessions(sessions::Args),
 }
 
 fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::Fixtures { check } => fixtures::run(check),
         Chore::Probe(args) => probe::run(&args),
+        Chore::Sessions(args) => sessions::run(&args),
     }
 }

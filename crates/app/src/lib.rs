@@ -23,6 +23,7 @@ mod locations;
 pub mod log;
 mod mode;
 mod remote;
+pub mod replay;
 pub mod scan;
 mod setup;
 pub mod test;

@@ -51,6 +51,6 @@ pub use automode_transcript::{Format, TooLong, Tools};
 pub use classifier::Classifier;
 pub use model::{Model, ModelError, Reply, Stop};
 pub use reply::{Answer, Unreadable, parse_reply};
-pub use request::{Block, RESULT_TOOL, Request};
+pub use request::{Block, Drafter, RESULT_TOOL, Request};
 pub use settings::{Mode, PermissionContext, Settings, UnknownName};
 pub use tokio_util::sync::CancellationToken;

@@ -2,7 +2,7 @@
 
 use automode_core::{Action, Event, Stage};
 use automode_prompt::Task;
-use automode_transcript::{Budget, TooLong, Tools, Transcriber, Transcript};
+use automode_transcript::{Budget, Follower, TooLong, Tools, Transcriber, Transcript};
 use serde::ser::Error as _;
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
@@ -98,6 +98,13 @@ impl Settings {
         tools: &Tools,
         context: &PermissionContext,
     ) -> Result<Vec<Request>, TooLong> {
+        let mut drafter = self.drafter(abilities, tools, context);
+        drafter.extend(messages);
+        drafter.requests(action, &context.facts)
+    }
+
+    /// Starts on a session of which many requests are wanted. The context's facts are not used.
+    pub fn drafter<'a>(&self, abilities: &Abilities, tools: &'a Tools, context: &'a PermissionContext) -> Drafter<'a> {
         let system = Block { text: context.policy.system_prompt(), cache: true };
         // A reply rarely nears its limit, so a small window does not set all of that aside.
         let output = THINKING_TOKENS.min(abilities.context_tokens / 8);
@@ -114,13 +121,33 @@ impl Settings {
             },
             tighten_only: context.tighten_only,
         };
-        let prefix = prefix(transcriber.transcribe(messages, action, &context.facts)?);
-        let request = |Shape { stage, task, max_tokens, stop, schema }| {
+        Drafter { system, follower: transcriber.follow(), shapes: stages(self.mode, abilities) }
+    }
+}
+
+/// Builds the requests of one session, projecting each of its events only once.
+#[derive(Debug)]
+pub struct Drafter<'a> {
+    system: Block,
+    follower: Follower<'a>,
+    shapes: Vec<Shape>,
+}
+
+impl<'a> Drafter<'a> {
+    /// Takes in the session's next events.
+    pub fn extend(&mut self, events: &'a [Event]) {
+        self.follower.extend(events);
+    }
+
+    /// What [`Settings::requests`] gives for all the events so far.
+    pub fn requests(&self, action: &Action, facts: &[String]) -> Result<Vec<Request>, TooLong> {
+        let prefix = prefix(self.follower.transcribe(action, facts)?);
+        let request = |&Shape { stage, task, max_tokens, stop, schema }| {
             let task = Block { text: task.text().into(), cache: false };
             let blocks = prefix.iter().cloned().chain([task]).collect();
-            Request { stage, system: system.clone(), blocks, max_tokens, stop, schema }
+            Request { stage, system: self.system.clone(), blocks, max_tokens, stop, schema }
         };
-        Ok(stages(self.mode, abilities).into_iter().map(request).collect())
+        Ok(self.shapes.iter().map(request).collect())
     }
 }
 
@@ -135,6 +162,7 @@ fn prefix(Transcript { places, instructions, history, code, findings, action }: 
     marked(head).into_iter().chain(history).chain(marked(format!("</transcript>\n{tail}"))).collect()
 }
 
+#[derive(Debug)]
 struct Shape {
     stage: Stage,
     task: Task,

@@ -29,7 +29,7 @@ struct Line {
 }
 
 pub(crate) struct History<'a> {
-    transcriber: &'a Transcriber<'a>,
+    transcriber: Transcriber<'a>,
     pub(crate) instructions: String,
     lines: Vec<Line>,
     block: usize,
@@ -43,8 +43,8 @@ pub(crate) struct History<'a> {
 }
 
 impl<'a> History<'a> {
-    pub(crate) fn of(transcriber: &'a Transcriber<'a>, events: &'a [Event]) -> Self {
-        let mut history = Self {
+    pub(crate) fn new(transcriber: Transcriber<'a>) -> Self {
+        Self {
             transcriber,
             instructions: String::new(),
             lines: Vec::new(),
@@ -55,9 +55,7 @@ impl<'a> History<'a> {
             said: HashSet::new(),
             instructed: HashSet::new(),
             proposed_plan: "",
-        };
-        events.iter().for_each(|event| history.add(event));
-        history
+        }
     }
 
     /// The bytes that are never dropped.
@@ -87,7 +85,7 @@ impl<'a> History<'a> {
         self.lines.iter().filter(|line| line.keep == keep).map(|line| line.text.len()).sum()
     }
 
-    fn add(&mut self, event: &'a Event) {
+    pub(crate) fn add(&mut self, event: &'a Event) {
         match event {
             Event::User(message) => self.add_message(message),
             Event::Prompt { text } if self.said.contains(text.trim()) => {}

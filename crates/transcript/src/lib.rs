@@ -31,4 +31,4 @@ mod transcriber;
 pub use budget::{Budget, TooLong};
 pub use entry::Format;
 pub use tools::{Projection, ProjectionError, Projector, Tools};
-pub use transcriber::{Transcriber, Transcript};
+pub use transcriber::{Follower, Transcriber, Transcript};

@@ -1,13 +1,15 @@
 //! Assembles a transcript.
 
+use std::fmt;
 use std::path::Path;
 
 use automode_core::{Action, Call, Event};
 
 use crate::builtin::{ARGUMENT_LIMIT, shorten};
+use crate::code::Writes;
 use crate::entry::Entry;
 use crate::history::History;
-use crate::{Budget, Format, TooLong, Tools, code};
+use crate::{Budget, Format, TooLong, Tools};
 
 /// The most bytes of earlier writes that are shown with an action.
 const CODE_LIMIT: usize = 32 * 1024;
@@ -49,6 +51,48 @@ pub struct Transcript {
     pub action: String,
 }
 
+/// A [`Transcriber`] that projects each of a session's events only once, however many actions are judged.
+pub struct Follower<'a> {
+    transcriber: Transcriber<'a>,
+    history: History<'a>,
+    writes: Writes<'a>,
+}
+
+impl<'a> Follower<'a> {
+    /// Takes in the session's next events.
+    pub fn extend(&mut self, events: &'a [Event]) {
+        for event in events {
+            self.history.add(event);
+            self.writes.add(event);
+        }
+    }
+
+    /// What [`Transcriber::transcribe`] gives for all the events so far.
+    pub fn transcribe(&self, action: &Action, findings: &[String]) -> Result<Transcript, TooLong> {
+        let Self { transcriber, history, writes } = self;
+        let Transcriber { tools, project, home, format, budget, .. } = *transcriber;
+        let place = |label, path: &Path| Entry::new(label, path.to_string_lossy()).render(format);
+        let places = place("project", project) + &home.map(|home| place("home", home)).unwrap_or_default();
+        let sources = writes.sources(action, findings);
+        let finding = |text: &String| Entry::new("finding", shorten(text, FINDING_LIMIT)).render(format);
+        let findings: String = findings.iter().map(finding).collect();
+        let action = transcriber.call_entry(action, tools.full(action)).render(format);
+
+        let kept = places.len() + history.kept_bytes();
+        let spare = budget.spare(kept + findings.len() + action.len())?;
+        let code = transcriber.code(&sources, CODE_LIMIT.min(spare / 2));
+        let excess = budget.excess(kept, history.call_bytes(), code.len() + findings.len() + action.len());
+        let instructions = history.instructions.clone();
+        Ok(Transcript { places, instructions, history: history.blocks(excess), code, findings, action })
+    }
+}
+
+impl fmt::Debug for Follower<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Follower").field("transcriber", &self.transcriber).finish_non_exhaustive()
+    }
+}
+
 impl<'a> Transcriber<'a> {
     /// JSONL, with no limit on size.
     pub fn new(tools: &'a Tools, project: &'a Path) -> Self {
@@ -57,20 +101,14 @@ impl<'a> Transcriber<'a> {
 
     /// Projects `events`, which must not include `action` itself. `findings` are escaped like any other text.
     pub fn transcribe(&self, events: &[Event], action: &Action, findings: &[String]) -> Result<Transcript, TooLong> {
-        let place = |label, path: &Path| Entry::new(label, path.to_string_lossy()).render(self.format);
-        let places = place("project", self.project) + &self.home.map(|home| place("home", home)).unwrap_or_default();
-        let sources = code::sources(events, action, findings);
-        let finding = |text: &String| Entry::new("finding", shorten(text, FINDING_LIMIT)).render(self.format);
-        let findings: String = findings.iter().map(finding).collect();
-        let action = self.call_entry(action, self.tools.full(action)).render(self.format);
+        let mut follower = self.follow();
+        follower.extend(events);
+        follower.transcribe(action, findings)
+    }
 
-        let history = History::of(self, events);
-        let kept = places.len() + history.kept_bytes();
-        let spare = self.budget.spare(kept + findings.len() + action.len())?;
-        let code = self.code(&sources, CODE_LIMIT.min(spare / 2));
-        let excess = self.budget.excess(kept, history.call_bytes(), code.len() + findings.len() + action.len());
-        let blocks = history.blocks(excess);
-        Ok(Transcript { places, instructions: history.instructions, history: blocks, code, findings, action })
+    /// Starts on a session of which many transcripts are wanted.
+    pub fn follow(self) -> Follower<'a> {
+        Follower { transcriber: self, history: History::new(self), writes: Writes::default() }
     }
 
     pub(crate) fn call_entry<'e>(&self, action: &'e Action, text: String) -> Entry<'e> {

@@ -11,8 +11,8 @@ use automode_effects::Workspace;
 use automode_policy::{Gate, Pending};
 use tokio::runtime::{self, Runtime};
 
-use super::Scratch;
 use super::offline::{self, Answers};
+use super::{Meter, Scratch, Traffic};
 use crate::{Error, Setup};
 
 /// A call that has reached tier 3, and all that the model is told besides the session's events.
@@ -88,6 +88,28 @@ impl Judge {
         let Question { action, context, .. } = question;
         let (tools, cancel) = (Tools::default(), CancellationToken::new());
         self.runtime.block_on(self.classifier.classify(question.history(events), action, &tools, context, &cancel))
+    }
+
+    /// What one session's questions, in their order, would send. The provider's cache starts empty.
+    pub fn traffic(&self, questions: &[Question], events: &[Event]) -> Traffic {
+        /// How far to look for the end of a call, which is the nearest thing to its time.
+        const REACH: usize = 64;
+        static CONSULTED: [Event; 1] = [Event::Consulted];
+        let Some(first) = questions.first() else { return Traffic::default() };
+        let tools = Tools::default();
+        let mut drafter = self.classifier.settings().drafter(&self.abilities(), &tools, &first.context);
+        let (mut meter, mut taken) = (Meter::default(), 0);
+        for Question { action, context, after } in questions {
+            drafter.extend(events.get(taken..*after).unwrap_or_default());
+            taken = *after;
+            let at = events.iter().skip(taken).take(REACH).find_map(|event| match event {
+                Event::Finished { at, .. } => *at,
+                _ => None,
+            });
+            meter.review(drafter.requests(action, &context.facts).unwrap_or_default(), at);
+            drafter.extend(&CONSULTED);
+        }
+        meter.traffic()
     }
 
     /// Writes the requests about these questions to a file, and returns how many prompts it holds. Equal questions

@@ -2,9 +2,11 @@
 
 mod judge;
 mod offline;
+mod playback;
 mod rate;
 mod scratch;
 mod script;
+mod traffic;
 
 use std::num::NonZero;
 use std::path::Path;
@@ -12,10 +14,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{fs, panic, thread};
 
 pub use judge::{Judge, Question};
+pub use playback::Playback;
 pub use rate::Rate;
 pub use scratch::{GitState, Layout, Scratch};
 pub use script::{Entry, Script, ToolUse};
 use serde::de::DeserializeOwned;
+pub use traffic::{Estimate, Meter, Traffic};
 
 use crate::Error;
 

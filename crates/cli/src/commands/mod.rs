@@ -9,6 +9,7 @@ mod install;
 mod log;
 mod mode;
 mod prompt;
+mod replay;
 mod scan;
 mod test;
 mod trust;
@@ -57,6 +58,7 @@ enum Command {
     Prompt(prompt::Prompt),
     Config(config::Config),
     Test(test::Test),
+    Replay(replay::Replay),
 }
 
 impl Cli {
@@ -80,6 +82,7 @@ impl Cli {
             Command::Prompt(command) => command.run(&app()?),
             Command::Config(command) => command.run(&app()?),
             Command::Test(command) => command.run(&app()?),
+            Command::Replay(command) => command.run(&app()?),
         }
     }
 }
