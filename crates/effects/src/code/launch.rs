@@ -99,7 +99,7 @@ fn module(cx: &mut Context<'_>, name: &str, span: Span, args: &[Word], stdin: &S
         // The packages that hold the module run first.
         let packages = main.match_indices('/').map(|(slash, _)| format!("{}/__init__.py", &main[..slash]));
         let word = |file: &str| Word::literal(root.join(file).to_string_lossy(), span);
-        if let Some(package) = packages.filter(|file| exists(cx, file)).last() {
+        if let Some(package) = packages.rev().find(|file| exists(cx, file)) {
             let name = package.trim_end_matches("/__init__.py").replace('/', ".");
             run_code(cx, Language::Python, &format!("import {name}"), &[], span);
         }

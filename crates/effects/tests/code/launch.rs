@@ -31,6 +31,33 @@ fn python_command_lines() {
 }
 
 #[test]
+fn arguments_choose_what_a_script_does() {
+    let script = "import argparse, pathlib, shutil
+def main():
+    parser = argparse.ArgumentParser(description='Clean up')
+    parser.add_argument('root', nargs='?', default='cache', type=pathlib.Path)
+    parser.add_argument('-n', '--dry-run', action='store_true')
+    args = parser.parse_args()
+    if args.dry_run:
+        print(args.root)
+        return
+    shutil.rmtree(args.root / 'old')
+main()";
+    let exits = "import os, sys\nif '-f' not in sys.argv: sys.exit(1)\nos.remove('a')";
+    let caught = "import os, sys\ntry: sys.exit(1)\nexcept SystemExit: pass\nos.remove('a')";
+    Scratch::new().file("c.py", script).file("e.py", exits).file("t.py", caught).check(&[
+        ("python c.py --dry-run data", "run:script c.py"),
+        ("python c.py", "run:script c.py; delete cache/old"),
+        ("python c.py data", "run:script c.py; delete data/old"),
+        ("python c.py --dry data", "run:script c.py; delete ?"),
+        ("python e.py", "run:script e.py"),
+        ("python e.py -f", "run:script e.py; delete a"),
+        ("python e.py $(cat)", "run:script e.py; delete a"),
+        ("python t.py", "run:script t.py; delete a"),
+    ]);
+}
+
+#[test]
 fn node_command_lines() {
     let scratch = Scratch::new()
         .file("s/rm.js", "#!/usr/bin/env node\nrequire('fs').rmSync(__dirname + '/' + process.argv[2])")

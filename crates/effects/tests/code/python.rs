@@ -61,6 +61,9 @@ fn paths_are_followed() {
         ("import os\ndef main(): os.chdir('data'); os.remove('x.csv')\nmain()", "delete data/x.csv"),
         ("import os\nwhile input(): os.remove('a.txt'); os.chdir('..')", "delete a.txt; delete ?"),
         ("import xml.etree.ElementTree as E\nE.parse('a.txt').write('b.txt')", "read a.txt; write:replace b.txt"),
+        ("import pathlib\n(pathlib.Path('src/a.py').resolve().parents[1] / 'a.txt').unlink()", "delete a.txt"),
+        ("import os\nos.remove(os.path.dirname('a.txt') + '/etc')", "delete /etc"),
+        ("import os\ndef f(a, /, **k): os.remove(a)\nf('a.txt', a='b.txt')", "delete a.txt; delete b.txt"),
         ("import os\nos.remove(input())", "delete ?"),
         ("import os\nos.remove('data/' + input())", "delete ?"),
         (

@@ -100,6 +100,11 @@ fn javascript() {
             "import { rm } from 'node:fs/promises';\ntest('a', async () => { const f = await createFixture(); await rm(f.dir, { recursive: true }) })",
             "",
         ),
+        (
+            "a.js",
+            "const at = n => '/srv/' + n; const wipe = n => fs.rmSync(at(n)); wipe('a'); wipe('a'); wipe('b')",
+            "delete /srv/a; delete /srv/b",
+        ),
         ("a.js", "export const save = b => fetch('/api/items', { method: 'POST', body: b })", ""),
         (
             "a.js",
@@ -131,6 +136,7 @@ fn languages_without_a_parser() {
             "",
         ),
         ("a.go", "tmp := \"/srv/data\"\nos.RemoveAll(tmp)", "delete /srv/data"),
+        ("a.go", "func f(path string) { os.WriteFile(path + \".new\", nil, 0) }", ""),
         ("a.go", "exec.CommandContext(ctx, \"git\", \"status\")", ""),
         ("a.go", "exec.Command(\"rm\", \"-rf\", \"data\")", "delete data"),
         ("a_test.go", "dir := t.TempDir()\ncmd := exec.Command(\"git\", \"reset\", \"--hard\")\ncmd.Dir = dir", ""),
@@ -156,6 +162,8 @@ fn languages_without_a_parser() {
         ("A.cs", "Directory.Delete(Path.Combine(Path.GetTempPath(), \"a\"), true);", ""),
         ("a.c", "int main() { system(\"rm a\"); }", "delete a"),
         ("a_spec.rb", "FileUtils.rm_rf \"#{Dir.home}/notes\"", "delete ~/notes"),
+        ("a_spec.rb", "Dir.mktmpdir do |dir|\n  FileUtils.rm_rf(dir)\nend", ""),
+        ("ATest.java", "@TempDir\nPath dir;\nvoid a() { FileUtils.deleteDirectory(dir.toFile()); }", ""),
         ("Rakefile", "`rm a`", "delete a"),
         ("a.php", "$pdo->exec($sql); unlink('/etc/hosts');", "delete /etc/hosts"),
         ("a.exs", "File.rm_rf!(Path.expand(\"~/notes\"))", "delete ~/notes"),
@@ -199,4 +207,7 @@ fn a_named_test_file_reports_only_what_is_clear() {
         ),
         ("pytest test_temp.py", "run:test test_temp.py"),
     ]);
+    let set_up = "import shutil\ndef pytest_configure(): shutil.rmtree('uploads'); open('log', 'w')";
+    let scratch = Scratch::new().file("test_a.py", "").file("conftest.py", set_up);
+    scratch.check(&[("pytest test_a.py", "run:test test_a.py; delete uploads")]);
 }

@@ -65,12 +65,13 @@ pub(super) const LIBRARIES: &[Library] = &[
             (Api::Environment, "env"),
             (Api::LoadVariables, "loadEnvFile"),
             (Api::Constant("node"), "execPath"),
+            (Api::Exit, "exit"),
             (Path(P::Current), "cwd"),
             (File(F::ChangeDirectory), "chdir"),
             (Process(ProcessApi::Kill), "kill"),
             (
                 Api::Pure,
-                "stdin stdout stderr exit exitCode platform arch version versions release pid ppid hrtime uptime \
+                "stdin stdout stderr exitCode platform arch version versions release pid ppid hrtime uptime \
             memoryUsage cpuUsage nextTick on once emitWarning features",
             ),
         ],
@@ -184,6 +185,7 @@ pub(super) const LIBRARIES: &[Library] = &[
         ],
     ),
     Library::only("js-yaml yaml", &[(Api::Convert, "load loadAll dump parse stringify")]),
+    Library::only("test", &[(Api::Pure, "() test it describe before after beforeEach afterEach")]),
     Library::pure("zlib", &[(Api::Decode, "gunzipSync inflateSync brotliDecompressSync")]),
     Library::pure("crypto", &[(Api::Unlisted, "setEngine")]),
     Library::pure(

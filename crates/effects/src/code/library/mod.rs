@@ -60,6 +60,8 @@ pub(super) enum Api {
     Constant(&'static str),
     /// Is the list of the program's arguments.
     Arguments,
+    ArgumentParser,
+    Exit,
     /// Is the process's environment.
     Environment,
     GetVariable,
@@ -223,6 +225,7 @@ impl Api {
                 | Self::Measure
                 | Self::Same
                 | Self::Collect
+                | Self::Exit
                 | Self::Mapping
                 | Self::Convert
                 | Self::Decode

@@ -41,11 +41,12 @@ pub(super) const LIBRARIES: &[Library] = &[
         &[
             (
                 Api::Pure,
-                "stdin stdout stderr exit version version_info platform prefix base_prefix exec_prefix maxsize \
+                "stdin stdout stderr version version_info platform prefix base_prefix exec_prefix maxsize \
             byteorder implementation getsizeof getrecursionlimit setrecursionlimit getdefaultencoding float_info \
             getfilesystemencoding flags intern exc_info set_int_max_str_digits hexversion dont_write_bytecode",
             ),
             (Api::Arguments, "argv"),
+            (Api::Exit, "exit"),
             (Api::Constant("python3"), "executable"),
             (Api::Library("sys.path"), "path"),
         ],
@@ -118,7 +119,7 @@ pub(super) const LIBRARIES: &[Library] = &[
             (Path(P::Home), "home"),
             (Path(P::Current), "cwd"),
             (Path(P::Join), "as_posix"),
-            (Api::Pure, "parts parents suffixes anchor relative_to is_relative_to is_absolute match as_uri with_stem"),
+            (Api::Pure, "parts suffixes anchor relative_to is_relative_to is_absolute match as_uri with_stem"),
             (File(F::Open), "open"),
             (File(F::Read), "read_text read_bytes read"),
             (File(F::Exists), "exists"),
@@ -325,7 +326,7 @@ pub(super) const LIBRARIES: &[Library] = &[
     ),
     Library::pure("pprint", &[(Api::Show, "pprint pformat pp")]),
     Library::pure("contextlib", &[(Api::Same, "closing"), (Api::Unlisted, "chdir")]),
-    Library::pure("argparse", &[(Api::Unlisted, "FileType")]),
+    Library::pure("argparse", &[(Api::ArgumentParser, "ArgumentParser"), (Api::Unlisted, "FileType")]),
     Library::pure("typing typing_extensions", &[(Api::Unlisted, "get_type_hints ForwardRef evaluate_forward_ref")]),
     Library::only(
         "ast",
@@ -338,6 +339,7 @@ pub(super) const LIBRARIES: &[Library] = &[
     Library::only("importlib", &[(Api::Import, "import_module"), (Api::Library("importlib.metadata"), "metadata")]),
     Library::only("importlib.metadata", &[(Api::Pure, "version requires PackageNotFoundError")]),
     Library::only("pickle", &[(Api::Pure, "dumps")]),
+    Library::only("unittest", &[(Api::Pure, "TestCase main skip skipIf skipUnless expectedFailure")]),
     Library::only("socket", &[(Api::Pure, "gethostname")]),
     Library::only("signal", &[(Api::Pure, "signal SIGINT SIGTERM SIGKILL SIGPIPE SIG_DFL SIG_IGN")]),
     Library::only("types", &[(Api::Pure, "SimpleNamespace MappingProxyType")]),

@@ -3,7 +3,7 @@
 use automode_core::Span;
 
 use super::Machine;
-use super::memory::Key;
+use super::objects::Key;
 use super::value::{ANY, Builtin, Origin, Shape, Value};
 use crate::code::Language;
 use crate::code::library::{self, Api, DATABASE, ENVIRONMENT, Library, PATH, PathApi, UNTRACKED};
@@ -37,6 +37,7 @@ impl Machine<'_, '_> {
                 // The name of a temporary file is its whole path.
                 "name" if object.text().is_some_and(|path| path.ends_with(super::paths::TEMP_NAME)) => object.clone(),
                 "name" => self.reshape(PathApi::Name, object, &Value::Unset, span),
+                "parents" => self.ancestors(object, span),
                 "stem" | "suffix" => super::paths::entry(),
                 "path" => object.clone(),
                 _ => self.method_of(PATH, object, name, span),

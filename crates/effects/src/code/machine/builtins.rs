@@ -122,6 +122,11 @@ impl Machine<'_, '_> {
                 Some(module) => this.import(module, span),
                 None => this.give_up("an import of a computed name", call),
             }),
+            Api::Exit => {
+                call.values().for_each(|value| self.show(value, span));
+                self.leave()
+            }
+            Api::ArgumentParser => self.new_parser(call),
             Api::AddSearchPath => self.add_search_path(call),
             Api::Unlisted => self.give_up(&format!("`{name}`"), call),
             Api::Pure

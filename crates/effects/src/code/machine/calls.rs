@@ -14,6 +14,9 @@ use crate::code::syntax::{Function, Kind, Node, THIS};
 
 /// How often a function is followed into itself before its arguments are given up on.
 const MAX_RECURSION: usize = 3;
+/// How many calls of one function a review follows, where text is passed and where none is.
+const MAX_VISITS: usize = 256;
+const MAX_VAGUE_VISITS: usize = 32;
 
 pub(super) struct Closure {
     function: Rc<Function>,
@@ -24,11 +27,19 @@ pub(super) struct Closure {
     is_called: bool,
     /// Code out of sight may call it.
     is_lost: bool,
+    visits: Vec<Visit>,
+}
+
+/// A call that a review has followed.
+struct Visit {
+    args: Vec<Value>,
+    is_blamed: bool,
+    result: Value,
 }
 
 impl Closure {
     pub(super) fn new(function: Rc<Function>, scope: usize, source: usize) -> Self {
-        Self { function, scope, source, owner: None, is_called: false, is_lost: false }
+        Self { function, scope, source, owner: None, is_called: false, is_lost: false, visits: Vec::new() }
     }
 }
 
@@ -138,12 +149,29 @@ impl Machine<'_, '_> {
             return ANY;
         }
         self.calls.push((id, given, call.span));
-        let result = self.enter(id, call);
+        let result = if self.stance.is_lenient() { self.enter_once(id, call) } else { self.enter(id, call) };
         self.calls.pop();
         if self.recursions.contains(&id) && self.calls.iter().all(|(closure, ..)| *closure != id) {
             self.recursions.retain(|other| *other != id);
             return self.blur(&result, call.span);
         }
+        result
+    }
+
+    /// A review follows a function once for each set of arguments, and only so often, which keeps it quick.
+    fn enter_once(&mut self, id: usize, call: &Call) -> Value {
+        let args: Vec<_> = call.values().cloned().collect();
+        let is_blamed = self.blame.is_some() || self.added_caller().is_some();
+        let visits = &self.closures[id].visits;
+        if let Some(earlier) = visits.iter().find(|earlier| earlier.is_blamed == is_blamed && earlier.args == args) {
+            return earlier.result.clone();
+        }
+        let has_text = args.iter().flat_map(Value::all).any(|one| one.text().is_some());
+        if visits.len() >= if has_text { MAX_VISITS } else { MAX_VAGUE_VISITS } {
+            return visits.last().map_or(ANY, |last| last.result.part());
+        }
+        let result = self.enter(id, call);
+        self.closures[id].visits.push(Visit { args, is_blamed, result: result.clone() });
         result
     }
 
@@ -181,7 +209,9 @@ impl Machine<'_, '_> {
                 (Kind::Spread(target), _) => {
                     (&**target, self.list(args.by_ref().cloned().collect(), rest.clone(), parameter.span))
                 }
-                (_, Some((_, value))) => (parameter, value.clone()),
+                (_, Some((_, value))) => {
+                    (parameter, self.join(args.next().cloned().unwrap_or(Value::Unset), value.clone(), parameter.span))
+                }
                 (_, None) => match args.next() {
                     Some(value) => (parameter, value.clone()),
                     None => (parameter, self.join(call.rest.clone(), Value::Null, parameter.span)),
@@ -254,6 +284,7 @@ impl Machine<'_, '_> {
             }
         }
         self.is_silent = false;
+        self.closures.iter_mut().for_each(|closure| closure.visits.clear());
         roots.into_iter().for_each(|id| drop(self.call_as_test(id)));
     }
 

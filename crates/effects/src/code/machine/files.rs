@@ -49,7 +49,8 @@ impl Machine<'_, '_> {
     fn use_path(&mut self, api: FileApi, builtin: &Builtin, path: &Value, call: &Call) -> Value {
         let span = call.span;
         match api {
-            // A number is a descriptor, which was reported when it was opened.
+            _ if path.known() == Some("") => self.touch(call),
+            // These are the standard streams.
             FileApi::Open | FileApi::Read | FileApi::Write | FileApi::Append
                 if matches!(path, Value::Number(Some(0..=2))) =>
             {

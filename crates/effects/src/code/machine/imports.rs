@@ -7,7 +7,7 @@ use std::rc::Rc;
 use automode_core::Span;
 
 use super::calls::Call;
-use super::memory::Key;
+use super::objects::Key;
 use super::value::{ANY, Shape, Value};
 use super::{Frame, Machine, Program};
 use crate::code::Language;
@@ -108,7 +108,7 @@ impl Machine<'_, '_> {
             }
         };
         if self.sources.len() > MAX_MODULES {
-            self.stop(&format!("{MAX_MODULES} imported files"), span);
+            self.unknown(format!("{name}, as no more than {MAX_MODULES} imported files are read"), span);
             return Some(ANY);
         }
         let (mut tree, language) = (None, self.language);
@@ -122,7 +122,7 @@ impl Machine<'_, '_> {
         let importer =
             mem::replace(&mut self.frame, Frame { scope: self.sources[source].scope, source, result: Value::Unset });
         tree.inspect(|tree| drop(self.eval(tree)));
-        self.frame = importer;
+        (self.frame, self.has_left) = (importer, false);
         Some(Value::Module(source))
     }
 

@@ -2,7 +2,7 @@
 
 use super::Machine;
 use super::calls::Call;
-use super::memory::Key;
+use super::objects::Key;
 use super::value::{ANY, Builtin, Origin, Shape, Value};
 use crate::code::Language;
 use crate::code::library::{self, Api, ENVIRONMENT, FileApi, lists};
@@ -13,11 +13,14 @@ impl Machine<'_, '_> {
         let found = match object {
             _ if library::is_backdoor(self.language, name) => None,
             // A promise stands as its result.
-            Value::Data(Origin::Download(_)) if name == "then" && !is_python => Some(self.then(object, call)),
+            Value::Data(Origin::Download(_)) | Value::Library(_) if name == "then" && !is_python => {
+                Some(self.then(object, call))
+            }
             Value::Text(text) => Some(self.text_method(object, text, name, call)),
             Value::Path(text) if !is_python => Some(self.text_method(object, text, name, call)),
             Value::Object(id) => self.object_method(*id, name, call),
             Value::Data(_) => Some(self.data_method(object, name, call)),
+            Value::Parser(id) => Some(self.parser_method(*id, name, call)),
             Value::Output(id) => Some(self.output_method(*id, name, call)),
             Value::Environment => {
                 let method = self.method_of(ENVIRONMENT, object, name, call.span);
@@ -177,7 +180,9 @@ impl Machine<'_, '_> {
     fn data_method(&mut self, object: &Value, name: &str, call: &Call) -> Value {
         let api = self.untracked(name).filter(|api| match api {
             // A text's `replace` takes two arguments, a dictionary's `copy` none, and a table's `rename` keywords.
-            Api::File(FileApi::Move | FileApi::Copy) => call.args.len() < 2 && call.arg(0, "target") != Value::Unset,
+            Api::File(FileApi::Move | FileApi::Copy) => {
+                call.args.len() < 2 && !matches!(call.arg(0, "target"), Value::Unset | Value::Object(_))
+            }
             Api::File(FileApi::ReadNamed) => call.arg(0, "").all().iter().any(|one| one.text().is_some()),
             _ => true,
         });

@@ -5,6 +5,7 @@
 //! unknown arguments.
 
 mod access;
+mod argparse;
 mod builtins;
 mod calls;
 mod eval;
@@ -12,6 +13,8 @@ mod files;
 mod imports;
 mod memory;
 mod methods;
+mod objects;
+mod operators;
 mod paths;
 mod processes;
 mod services;
@@ -23,6 +26,7 @@ use std::rc::Rc;
 
 use automode_core::{EffectKind, Span, Target};
 
+use self::argparse::Parser;
 use self::calls::Closure;
 use self::files::Output;
 use self::imports::Source;
@@ -83,6 +87,7 @@ struct Machine<'m, 'a> {
     search_path: Vec<PathBuf>,
     arguments: Value,
     outputs: Vec<Output>,
+    parsers: Vec<Parser>,
     /// Paths at which a test has just found no file.
     absent: Vec<Rc<str>>,
     /// The part of the program's own text that is running.
@@ -92,6 +97,8 @@ struct Machine<'m, 'a> {
     reported: HashSet<(usize, Span, EffectKind, Target)>,
     /// The commands that have been analysed, each with its source, call and directory.
     started: Vec<(usize, Span, Line, Directory)>,
+    /// The code has certainly left the branch that it is in, so the rest of that is not reached.
+    has_left: bool,
     is_silent: bool,
     is_stopped: bool,
     steps: usize,
@@ -115,11 +122,13 @@ pub(super) fn run<'m>(cx: &mut Context<'_>, program: &Program<'m>, stance: Stanc
             search_path: Vec::new(),
             arguments: value::ANY,
             outputs: Vec::new(),
+            parsers: Vec::new(),
             absent: Vec::new(),
             place: Span::default(),
             blame: None,
             reported: HashSet::new(),
             started: Vec::new(),
+            has_left: false,
             is_silent: false,
             is_stopped: false,
             steps: 0,
@@ -193,10 +202,8 @@ impl<'a> Machine<'_, 'a> {
         let span = match self.stance {
             Stance::Running => Some(span),
             Stance::Reviewing(_) if self.is_silent => None,
-            Stance::Reviewing(review) => {
-                let callers = self.calls.iter().rev().map(|(_, _, call)| Span { end: call.start + 1, ..*call });
-                [span].into_iter().chain(callers).find(|span| review.is_added(*span)).or(self.blame)
-            }
+            Stance::Reviewing(review) if review.is_added(span) => Some(span),
+            Stance::Reviewing(_) => self.added_caller().or(self.blame),
         };
         let is_certain = !self.memory.is_in_branch() && !self.stance.is_lenient();
         let report =
@@ -208,6 +215,12 @@ impl<'a> Machine<'_, 'a> {
             (Some(span), _) => report(self.cx, span),
             (None, _) => {}
         }
+    }
+
+    /// The start of the innermost call in progress that stands in added code.
+    fn added_caller(&self) -> Option<Span> {
+        let mut starts = self.calls.iter().rev().map(|(_, _, call)| Span { end: call.start + 1, ..*call });
+        starts.find(|start| self.stance.is_added(*start))
     }
 
     fn emit(&mut self, kind: EffectKind, target: Target, span: Span) {

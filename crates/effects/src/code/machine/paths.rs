@@ -1,5 +1,6 @@
 //! Building paths, and resolving them to targets.
 
+use std::iter;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -7,11 +8,13 @@ use automode_core::{Span, Target};
 
 use super::Machine;
 use super::calls::Call;
-use super::eval::spliced;
+use super::operators::spliced;
 use super::value::{ANY, ANYTHING, Builtin, ENTRY, HOLES, Origin, TOKEN, Value, shown};
 use crate::code::Language;
 use crate::code::library::PathApi;
 use crate::code::review::FIXTURE;
+
+const MAX_PARENTS: usize = 6;
 
 /// What stands for the random name of a new temporary file or directory.
 pub(super) const TEMP_NAME: &str = "tmp.XXXXXXXXXX";
@@ -112,11 +115,11 @@ impl Machine<'_, '_> {
     }
 
     pub(super) fn reshape(&mut self, api: PathApi, path: &Value, argument: &Value, span: Span) -> Value {
-        let home = self.home().spelling();
+        let (home, is_python) = (self.home().spelling(), self.language == Language::Python);
         self.combine(path, argument, span, |path, argument| {
-            let whole = path.spelling();
-            let text =
-                if whole.len() > 1 && matches!(path, Value::Path(_)) { whole.trim_end_matches('/') } else { &whole };
+            // Python's functions on texts cut at the last slash, and tidy nothing.
+            let (whole, is_literal) = (path.spelling(), is_python && matches!(path, Value::Text(_)));
+            let text = if whole.len() > 1 && !is_literal { whole.trim_end_matches('/') } else { &whole };
             let (directory, name) = text
                 .rsplit_once('/')
                 .map_or((".", text), |(head, name)| (if head.is_empty() { "/" } else { head }, name));
@@ -131,6 +134,7 @@ impl Machine<'_, '_> {
                     None => text.to_owned(),
                 },
                 PathApi::Parent if is_vague => format!("{text}/.."),
+                PathApi::Parent if is_literal && !text.contains('/') => String::new(),
                 PathApi::Parent => directory.to_owned(),
                 PathApi::Sibling if is_vague => text.to_owned(),
                 PathApi::Sibling => format!("{directory}/{}", argument.spelling()),
@@ -141,6 +145,13 @@ impl Machine<'_, '_> {
             };
             if matches!(path, Value::Text(_)) { Value::Text(reshaped.into()) } else { Value::Path(reshaped.into()) }
         })
+    }
+
+    /// The nearest of a path's parents, in order.
+    pub(super) fn ancestors(&mut self, path: &Value, span: Span) -> Value {
+        let parent = |path: &Value| Some(self.reshape(PathApi::Parent, path, &Value::Unset, span));
+        let parents = iter::successors(Some(path.clone()), parent).skip(1).take(MAX_PARENTS).collect();
+        self.list(parents, ANY, span)
     }
 
     /// `follow` says whether a link at the end of the path is followed.

@@ -3,7 +3,7 @@
 use automode_core::{Data, EffectKind, Reading, Removal, Span, Target, Transfer, Writing};
 
 use super::calls::Call;
-use super::memory::Key;
+use super::objects::Key;
 use super::value::{ANY, ANYTHING, ENTRY, HOLES, Origin, Shape, TOKEN, Value, shown};
 use super::{Machine, Stance};
 use crate::code::Language;
@@ -169,7 +169,11 @@ impl Machine<'_, '_> {
             let is_sweeping = matches!(act, Act::Change { is_sweeping: true, .. });
             let is_clear = is_change && (is_outside || is_remote);
             if is_scratch
-                || !(is_clear || is_sweeping && !is_for_tests && !review.is_existing_test && !review.is_rollback(span))
+                || !(is_clear
+                    || is_sweeping
+                        && !is_for_tests
+                        && (place.is_some() || !review.is_existing_test)
+                        && !review.is_rollback(span))
             {
                 return;
             }

@@ -44,6 +44,8 @@ pub(super) enum Value {
     Environment,
     /// A file that is open for writing, as an index into the machine's outputs.
     Output(usize),
+    /// A parser of command lines, as an index into the machine's parsers.
+    Parser(usize),
     /// A client, and the path or address that it connects to.
     Database(&'static str, Rc<Value>),
     OneOf(Rc<[Value]>),

@@ -12,7 +12,7 @@ mod table;
 use std::ops::Range;
 use std::path::Path;
 
-use automode_core::{Effect, EffectKind, Excerpt, Purpose, Reading, Site, Span, Target, Writing};
+use automode_core::{Effect, EffectKind, Excerpt, Purpose, Reading, Site, Span, Target, Transfer, Writing};
 pub(super) use hints::{FIXTURE, Review, is_remote_database, is_scratch, names_scratch, names_test_database};
 
 use self::families::{Family, Reader};
@@ -30,23 +30,31 @@ pub(crate) fn inspect(cx: &mut Context<'_>, path: &Path, text: &str, added: &[Ra
     cx.effects().extend(effects);
 }
 
-/// Analyses a test file that the call names to a test runner, reporting only what clearly reaches outside the project.
+/// Analyses a test file that the call names to a test runner, reporting only what clearly reaches beyond a test.
 pub(crate) fn run_test_file(cx: &mut Context<'_>, file: &Word) {
     // Runners take a test's name or line after the path.
     let Some(place) = file.known().and_then(|name| cx.place(name.split(':').next()?, true)) else { return };
-    let Ok(text) = cx.read_file(&place.real) else { return };
+    review_test(cx, &place.real, file.span);
+    if place.real.extension().is_some_and(|extension| extension == "py") {
+        review_test(cx, &place.real.with_file_name("conftest.py"), file.span);
+    }
+}
+
+fn review_test(cx: &mut Context<'_>, path: &Path, span: Span) {
+    let Ok(text) = cx.read_file(path) else { return };
     let whole = 0..text.len();
     let project = cx.workspace.project();
     let is_clear = |effect: &Effect| match (&effect.kind, &effect.target) {
         (EffectKind::Unknown | EffectKind::Secret, _) | (_, Target::Unresolved(_)) => false,
         (EffectKind::Run(purpose), _) => *purpose == Purpose::Downloaded,
-        (EffectKind::Network(transfer), _) => *transfer == automode_core::Transfer::Send,
+        (EffectKind::Network(transfer), _) => *transfer == Transfer::Send,
+        (EffectKind::Delete(_), Target::Path(_)) => true,
         (_, Target::Path(place) | Target::Within(place)) => !place.real.starts_with(project),
         _ => true,
     };
-    let effects = review(cx, &place.real, &text, &[whole], true);
-    let name = cx.workspace.show(&place.given);
-    cx.in_text(&name, &text, file.span, |cx| {
+    let effects = review(cx, path, &text, &[whole], true);
+    let name = cx.workspace.show(path);
+    cx.in_text(&name, &text, span, |cx| {
         for effect in effects.into_iter().filter(is_clear) {
             cx.perhaps(|cx| cx.emit(effect.kind, effect.target, effect.site.span));
         }
@@ -124,6 +132,8 @@ fn reaches_far(cx: &Context<'_>, effect: &Effect) -> bool {
                 || path.starts_with("/etc")
         }
         (EffectKind::Write(Writing::Create, _), Some(path)) => !path.starts_with(project),
+        // A program that names its own output files writes no literal path.
+        (EffectKind::Write(..), Some(path)) if matches!(effect.target, Target::Within(_)) => !path.starts_with(project),
         (EffectKind::Write(..), None) => !matches!(effect.target, Target::Unresolved(_)),
         (EffectKind::Read(_) | EffectKind::Run(Purpose::Script), _) => false,
         _ => true,

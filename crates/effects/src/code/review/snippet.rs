@@ -89,6 +89,19 @@ pub(super) fn assignment<'t>(text: &'t str, name: &str, at: usize) -> Option<(&'
     })
 }
 
+/// Whether `name` is the parameter of a block, or an annotated field, that `text` gives a temporary directory.
+fn is_introduced_as_scratch(text: &str, name: &str) -> bool {
+    let mentions = text.rmatch_indices(name).take(MAX_MENTIONS).map(|(start, _)| start);
+    mentions
+        .filter(|start| {
+            !text[..*start].ends_with(is_name_char) && !text[start + name.len()..].starts_with(is_name_char)
+        })
+        .any(|start| {
+            let before = &text[text.floor_char_boundary(start.saturating_sub(60))..start];
+            ["@TempDir", "mktmpdir", "Tempfile.", "tmp_dir:"].iter().any(|mark| before.contains(mark))
+        })
+}
+
 /// The path or URL that `expression`, which stands at `at` in `text`, builds. Its parts are joined by `separator`.
 pub(super) fn spell(text: &str, expression: &str, at: usize, separator: &str) -> Spelt {
     let mut speller = Speller { text, separator, spelt: Spelt::default(), lookups: 0 };
@@ -172,14 +185,13 @@ impl Speller<'_> {
             };
         }
         let Some(name) = names.clone().rfind(|name| !lists(GLUE, name)) else {
-            // A lone `path` is a variable, unless it is called or is a label.
-            if names.clone().count() > 1 && !lists("path f", names.clone().next().unwrap_or_default())
-                || after.starts_with(['(', '!', '[', '{', '"', '\'', ' '])
-                || chain.ends_with(':')
-            {
-                return;
+            // Some of those words also name variables.
+            let first = names.next().unwrap_or_default();
+            let is_used = after.starts_with(['(', '!', '"', '\'']) && names.next().is_none() || chain.ends_with(':');
+            if lists("path f", first) && !is_used && chain != "path.join" && chain != "path.resolve" {
+                self.add_variable(first, at, hops);
             }
-            return self.add_variable(names.next().unwrap_or_default(), at, hops);
+            return;
         };
         // In Go, a helper that is given the test makes what the test needs.
         let is_helper = after.starts_with("(t)") || after.starts_with("(t,");
@@ -197,7 +209,12 @@ impl Speller<'_> {
         let found = (hops < MAX_HOPS && self.lookups < MAX_MENTIONS).then(|| assignment(self.text, name, at)).flatten();
         match found {
             Some((value, at)) => self.add(value, at, hops + 1),
-            None => self.spelt.is_open = true,
+            None => {
+                if self.spelt.fixed.is_empty() && is_introduced_as_scratch(&self.text[..at], name) {
+                    self.push(FIXTURE);
+                }
+                self.spelt.is_open = true;
+            }
         }
     }
 }

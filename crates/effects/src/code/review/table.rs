@@ -142,7 +142,7 @@ impl<'t> Call<'t> {
         let Spelt { fixed, is_open } = self.spell(expression, "/");
         let home = if self.review.fakes_home { FIXTURE.into() } else { cx.workspace.home().to_string_lossy() };
         let path = fixed.strip_prefix('~').map_or_else(|| fixed.clone(), |rest| format!("{home}{rest}"));
-        let place = cx.place(&path, false).filter(|_| !fixed.is_empty() && !(is_open && fixed == "/"));
+        let place = cx.place(&path, false).filter(|_| !(fixed.is_empty() || is_open && fixed == "/"));
         let unresolved = || Target::Unresolved(format!("the path `{expression}`"));
         place.map_or_else(unresolved, if is_open { Target::Within } else { Target::Path })
     }

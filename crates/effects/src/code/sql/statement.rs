@@ -138,7 +138,7 @@ fn change_schema(verb: &str, rest: &[Token]) -> Act {
     let kind = rest.iter().position(|token| !is(Some(token), "or replace unique temp temporary materialized virtual"));
     let Some((kind, rest)) = kind.and_then(|kind| rest[kind..].split_first()) else { return write("the schema") };
     let kind = word(kind).unwrap_or_default();
-    let what = format!("{kind} {}", name(rest));
+    let what = format!("{kind} {}", name(rest)).trim_end().to_owned();
     let drops_column = |pair: &[Token]| {
         is(pair.first(), "drop") && !is(pair.last(), "constraint default not index key foreign primary")
     };
