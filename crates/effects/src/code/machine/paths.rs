@@ -41,7 +41,9 @@ impl Machine<'_, '_> {
             PathApi::Append => self.join_paths(&parts, false, make, span),
             PathApi::Absolute => {
                 parts.truncate(if self.language == Language::Python { 1 } else { parts.len() });
-                parts.insert(0, here);
+                if !first.spelling().starts_with(ANYTHING) || first.all().len() > 1 {
+                    parts.insert(0, here);
+                }
                 self.join_paths(&parts, true, make, span)
             }
             PathApi::Home => as_path(self.home()),
