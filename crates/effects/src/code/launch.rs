@@ -4,7 +4,7 @@ use automode_core::{EffectKind, Purpose, Reading, Span, Target};
 
 use super::library::lists;
 use super::{Language, run_code, run_file, run_script, run_test_file};
-use crate::command::{Command, Stream, Word};
+use crate::command::{Command, Stream, Value, Word};
 use crate::context::Context;
 use crate::overlay::Entry;
 use crate::programs::{self, head, tail};
@@ -178,9 +178,10 @@ fn preload(cx: &mut Context<'_>, module: &Word) {
 }
 
 fn inline(cx: &mut Context<'_>, language: Language, code: &Word, args: &[Word]) -> Option<Stream> {
-    match code.known() {
-        Some(text) => run_code(cx, language, text, args, code.span),
-        None => cx.unknown("code that the shell puts together", code.span),
+    match &code.value {
+        // A hole leaves the value of a string unknown, and anywhere else does not parse.
+        Value::Known(text) | Value::Shaped(text) => run_code(cx, language, text, args, code.span),
+        _ => cx.unknown("code that the shell puts together", code.span),
     }
     None
 }

@@ -12,6 +12,8 @@ fn python_command_lines() {
         ("python -W ignore -c'open(\"a\")'", "read a"),
         ("python -Z -c pass", "unknown"),
         ("python -c \"$(cat)\"", "unknown"),
+        ("python -c \"print('$(date +%s)')\"", ""),
+        ("python -c \"open('$(date +%s)', 'w')\"", "write:replace ?"),
         ("python rm.py a", "run:script rm.py"),
         ("python rm.py a --apply", "run:script rm.py; delete a"),
         ("python missing.py", "unknown"),

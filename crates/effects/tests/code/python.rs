@@ -218,6 +218,10 @@ fn writing_back_what_was_read_is_an_edit() {
             "s = open('a.txt').read()\nfor a, b in [('x', 'y'), ('p', 'q')]: s = s.replace(a, b)\nopen('a.txt', 'w').write(s)",
             "read a.txt; write:edit a.txt",
         ),
+        (
+            "def save(s): open('a.txt', 'w').write(s)\nsave(open('a.txt').read()); save('')",
+            "read a.txt; write:edit a.txt; write:replace a.txt",
+        ),
         ("open('a.txt', 'w').write(open('a.txt').read())", "write:replace a.txt; read a.txt"),
         ("s = open('a.txt').read()\nopen('b.txt', 'w').write(s)", "read a.txt; write:replace b.txt"),
         ("s = open('a.txt').read()\nopen('a.txt', 'w').write(str(len(s)))", "read a.txt; write:replace a.txt"),

@@ -18,8 +18,6 @@ const PATH_KEYWORDS: &str = "file path filename name src top pathname filepath_o
 pub(super) struct Output {
     /// The index of the effect.
     effect: usize,
-    /// The source, the call and its argument.
-    place: (usize, Span, Value),
     path: Option<PathBuf>,
     stretch: usize,
     is_written: bool,
@@ -182,20 +180,11 @@ impl Machine<'_, '_> {
             };
             let first = this.cx.effects().len();
             this.write(path, writing, Data::Opaque, call.span);
-            let place = (this.frame.source, call.span, path.clone());
             if this.cx.effects().len() == first {
-                // The effect stands from an earlier pass, with content that this pass may not write.
-                let earlier = this.outputs.iter().position(|output| output.place == place);
-                return earlier.map_or(ANY, Value::Output);
+                return ANY;
             }
-            let real = this.written_path(path);
-            this.outputs.push(Output {
-                effect: first,
-                place,
-                path: real,
-                stretch: this.memory.stretch,
-                is_written: false,
-            });
+            let (path, stretch) = (this.written_path(path), this.memory.stretch);
+            this.outputs.push(Output { effect: first, path, stretch, is_written: false });
             Value::Output(this.outputs.len() - 1)
         })
     }

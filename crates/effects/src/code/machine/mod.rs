@@ -24,7 +24,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use automode_core::{EffectKind, Span, Target};
+use automode_core::{Data, EffectKind, Span, Target};
 
 use self::argparse::Parser;
 use self::calls::Closure;
@@ -226,7 +226,9 @@ impl<'a> Machine<'_, 'a> {
     fn emit(&mut self, kind: EffectKind, target: Target, span: Span) {
         let (source, mut reported) = (self.frame.source, std::mem::take(&mut self.reported));
         self.at(span, |cx, span| {
-            if reported.insert((source, span, kind.clone(), target.clone())) {
+            // Each opening of a file needs an effect of its own, to be told what is written.
+            let is_opening = matches!(kind, EffectKind::Write(_, Data::Opaque));
+            if is_opening || reported.insert((source, span, kind.clone(), target.clone())) {
                 cx.emit(kind, target, span);
             }
         });
