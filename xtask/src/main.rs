@@ -1,5 +1,6 @@
 //! Fixtures, benchmarks and packaging.
 
+mod bench;
 mod fixtures;
 mod probe;
 mod sessions;
@@ -10,6 +11,10 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Chore {
+    /// Time the release program and the library.
+    Bench(bench::Args),
+    /// Profile typical hook calls, and write the order in which the release program is linked.
+    LinkOrder,
     /// Render the classifier's prompts to crates/prompt/fixtures.
     Fixtures {
         /// Write nothing, and fail if a file is stale.
@@ -24,6 +29,8 @@ enum Chore {
 
 fn main() -> anyhow::Result<()> {
     match Chore::parse() {
+        Chore::Bench(args) => bench::run(&args),
+        Chore::LinkOrder => bench::order::run(),
         Chore::Fixtures { check } => fixtures::run(check),
         Chore::Probe(args) => probe::run(&args),
         Chore::Sessions(args) => sessions::run(&args),

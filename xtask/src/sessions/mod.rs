@@ -10,7 +10,8 @@ use std::thread;
 use anyhow::{Context, Result, ensure};
 use automode_app::trial::{Judge, Traffic, in_parallel, read_lines};
 use automode_app::{App, Locations};
-use recorded::{Kind, Played, Recorded};
+pub(crate) use recorded::Recorded;
+use recorded::{Kind, Played};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

@@ -17,7 +17,7 @@ const DEV_TOOLS: &[&str] =
 
 /// One line of the file.
 #[derive(Deserialize)]
-pub(super) struct Recorded {
+pub(crate) struct Recorded {
     id: String,
     events: Vec<Entry>,
 }
@@ -81,6 +81,22 @@ impl Recorded {
         let events = events.iter().map(|event| scratch.moved_out(event)).collect::<Result<_, _>>()?;
         let questions = playback.questions.into_iter().map(|question| question.moved_out(&scratch));
         Ok(Played { rows, events, questions: questions.collect::<Result<_, _>>()? })
+    }
+
+    /// The session's shell calls, and a scratch machine with the files that it wrote.
+    pub(crate) fn shell_calls(&self) -> Result<(Scratch, Vec<Action>)> {
+        let scratch = Scratch::new(&self.stand_in_project())?;
+        let script = Script::new(&self.events, &scratch)?;
+        let mut calls = Vec::new();
+        for event in &script.events {
+            let Event::Call(action) = event else { continue };
+            action.cwd.iter().for_each(|cwd| put(&scratch, &format!("{}/", cwd.display()), ""));
+            mirror(&scratch, action);
+            if script.source(action).is_some_and(|source| kind(action, source, &scratch.workspace()) == Kind::Shell) {
+                calls.push(action.clone());
+            }
+        }
+        Ok((scratch, calls))
     }
 
     /// Sessions come without their repositories. This one declares the test, lint and build tasks that they name.

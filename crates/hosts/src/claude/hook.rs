@@ -35,7 +35,8 @@ pub(crate) fn parse(mut payload: Payload, environment: Environment<'_>) -> Resul
     let mode = payload.permission_mode.take();
     let mode = mode.as_deref().unwrap_or("default");
     let (checks_deferred, keeps_dialog) = match &event {
-        HookEvent::BeforeTool(action) => (checks(mode, action), is_dialog(action)),
+        // An allow at this point leaves a question on screen.
+        HookEvent::BeforeTool(action) => (checks(mode, action), action.tool == "ExitPlanMode"),
         // In plan mode a prompt is all that keeps the agent from acting.
         HookEvent::PermissionRequest(action) => (true, mode == "plan" || is_dialog(action)),
         _ => (false, false),
