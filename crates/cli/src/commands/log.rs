@@ -70,35 +70,37 @@ impl Log {
             project: project.transpose()?,
             since,
         });
-        let mut entries = log.read(self.limit.unwrap_or(if self.json || self.summary { usize::MAX } else { 40 }))?;
+        let entries = log.read(self.limit.unwrap_or(if self.json || self.summary { usize::MAX } else { 40 }))?;
         let mut out = io::BufWriter::new(io::stdout().lock());
         // A broken config must not hide the log, which may be what explains it.
         let model = app.config(&current_dir()?).ok().and_then(|config| config.model(app.locations()));
         let summary = Summary::of(&entries, model.as_ref());
-        if self.summary && self.json {
-            writeln!(out, "{}", serde_json::to_string(&summary)?)?;
+        if !self.summary {
+            print_entries(&mut out, &entries, self.json)?;
         }
-        let zone = TimeZone::system();
-        while !self.summary {
-            for entry in &entries {
-                match self.json {
-                    true => writeln!(out, "{}", json_line(entry)?)?,
-                    false => print_entry(&mut out, entry, &zone)?,
-                }
-            }
-            out.flush()?;
-            if !self.follow {
-                break;
-            }
-            thread::sleep(POLL);
-            entries = log.read(usize::MAX)?;
-        }
-        if !self.json {
-            print_summary(&mut out, &summary, self.summary)?;
+        match (self.follow, self.json, self.summary) {
+            (true, ..) => loop {
+                thread::sleep(POLL);
+                print_entries(&mut out, &log.read(usize::MAX)?, self.json)?;
+            },
+            (_, true, true) => writeln!(out, "{}", json_line(&summary)?)?,
+            (_, true, false) => {}
+            (_, false, is_alone) => print_summary(&mut out, &summary, is_alone)?,
         }
         out.flush()?;
         Ok(ExitCode::SUCCESS)
     }
+}
+
+fn print_entries(out: &mut impl Write, entries: &[Entry], json: bool) -> Result<()> {
+    let zone = TimeZone::system();
+    for entry in entries {
+        match json {
+            true => writeln!(out, "{}", json_line(entry)?)?,
+            false => print_entry(out, entry, &zone)?,
+        }
+    }
+    Ok(out.flush()?)
 }
 
 fn print_entry(out: &mut impl Write, entry: &Entry, zone: &TimeZone) -> Result<()> {

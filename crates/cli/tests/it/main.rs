@@ -3,6 +3,7 @@
 
 mod commands;
 mod config;
+mod docs;
 mod faults;
 mod home;
 mod hook;
