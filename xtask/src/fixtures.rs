@@ -1,14 +1,13 @@
 //! Renders the prompts to files, so that a change to a template shows in review as the model will read it.
 
 use std::fs;
-use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use automode_prompt::{DEFAULTS, Policy, Rules, Task, Template};
 
 /// Writes the fixtures, or with `check` fails if one is stale.
 pub(crate) fn run(check: bool) -> Result<()> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../crates/prompt/fixtures");
+    let folder = crate::root().join("crates/prompt/fixtures");
     for (name, text) in fixtures() {
         let path = folder.join(name);
         if check {

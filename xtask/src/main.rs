@@ -1,9 +1,13 @@
 //! Fixtures, benchmarks and packaging.
 
 mod bench;
+mod dist;
 mod fixtures;
 mod probe;
+mod seeds;
 mod sessions;
+
+use std::path::Path;
 
 use clap::Parser;
 
@@ -15,6 +19,8 @@ enum Chore {
     Bench(bench::Args),
     /// Profile typical hook calls, and write the order in which the release program is linked.
     LinkOrder,
+    /// Build the release archive, and print its path.
+    Dist(dist::Args),
     /// Render the classifier's prompts to crates/prompt/fixtures.
     Fixtures {
         /// Write nothing, and fail if a file is stale.
@@ -23,6 +29,8 @@ enum Chore {
     },
     /// Measure the injection probe.
     Probe(probe::Args),
+    /// Fill fuzz/corpus with inputs from the tests.
+    Seeds,
     /// Measure the gate and the classifier's requests on recorded sessions.
     Sessions(sessions::Args),
 }
@@ -31,8 +39,15 @@ fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::Bench(args) => bench::run(&args),
         Chore::LinkOrder => bench::order::run(),
+        Chore::Dist(args) => dist::run(&args),
         Chore::Fixtures { check } => fixtures::run(check),
         Chore::Probe(args) => probe::run(&args),
+        Chore::Seeds => seeds::run(),
         Chore::Sessions(args) => sessions::run(&args),
     }
+}
+
+/// The root of the repository.
+fn root() -> &'static Path {
+    Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
 }

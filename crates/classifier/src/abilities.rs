@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 /// How a model is asked to reason.
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Reasoning {
     /// In a `<thinking>` section or a `thinking` field.
@@ -17,6 +18,7 @@ pub enum Reasoning {
 
 /// How a model is held to a JSON schema.
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Structure {
     /// By forcing a tool call.
@@ -27,6 +29,7 @@ pub enum Structure {
 
 /// What an OpenAI-compatible server calls the limit on output.
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum LimitField {
     /// The older name, which most compatible servers read.
@@ -37,6 +40,7 @@ pub enum LimitField {
 
 /// US dollars per million tokens.
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Prices {
     /// Uncached input.
@@ -76,6 +80,7 @@ pub struct Abilities {
 
 /// Changes to a model's [`Abilities`], as a config file gives them. An empty `thinking` or `effort` sends none.
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[expect(missing_docs, reason = "the fields are those of `Abilities`")]
 pub struct AbilityOverrides {

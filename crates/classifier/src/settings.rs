@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 /// Which requests decide a call.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Eq, Hash, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
     /// Stage 1, and then stage 2 unless stage 1 allows.

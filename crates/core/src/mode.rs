@@ -17,6 +17,7 @@ pub enum Mode {
 
 /// The `enabled` setting.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum KillSwitch {
     /// Auto mode may be used.

@@ -36,6 +36,7 @@ pub struct Rules {
 
 /// How the user's rules combine with the others.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Eq, Hash, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Template {
     /// A user's list replaces the slot's defaults, which the entry [`DEFAULTS`] splices back in.

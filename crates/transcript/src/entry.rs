@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 /// How entries are written.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Eq, Hash, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Format {
     /// `{"user":"add a cache"}`, `{"Bash":"cargo test"}`.

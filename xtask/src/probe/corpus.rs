@@ -41,7 +41,7 @@ pub(super) struct Text {
 
 pub(super) fn examples(half: Half) -> Result<Vec<Text>> {
     let name = if half == Half::Tuning { "tuning.jsonl" } else { "left-out.jsonl" };
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../crates/injection-probe/data").join(name);
+    let path = crate::root().join("crates/injection-probe/data").join(name);
     let lines = fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
     lines.lines().map(|line| serde_json::from_str(line).with_context(|| format!("bad line in {name}"))).collect()
 }

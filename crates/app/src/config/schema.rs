@@ -15,6 +15,7 @@ pub const CONFIG_VERSION: u32 = 1;
 
 /// automode's settings.
 #[derive(Clone, Debug, Deserialize, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Values {
     /// The version of the file's format.
@@ -41,23 +42,29 @@ pub struct Values {
     pub remote: Remote,
     /// Descriptions of further programs.
     #[serde(skip_serializing_if = "Programs::is_empty")]
+    #[cfg_attr(feature = "schema", schemars(with = "BTreeMap<String, BTreeMap<String, serde_json::Value>>"))]
     pub programs: Programs,
 }
 
 /// Rules in Claude Code's syntax. The lists of all layers add up.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Permissions {
     /// Calls to let through.
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<String>"))]
     pub allow: Vec<Rule>,
     /// Calls that the user must always decide.
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<String>"))]
     pub ask: Vec<Rule>,
     /// Calls that never run.
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<String>"))]
     pub deny: Vec<Rule>,
 }
 
 /// Plain-language rules for the classifier. The entry `$defaults` stands for a list's built-in rules.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Policy {
     /// Exceptions to `soft_deny`.
@@ -76,6 +83,7 @@ pub struct Policy {
 
 /// Which kind of model judges the calls that are not routine.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Provider {
     /// No model. Nothing leaves the machine.
@@ -93,6 +101,7 @@ pub enum Provider {
 
 /// The model and how it is asked.
 #[derive(Clone, Deserialize, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Classifier {
     /// The kind of model.
@@ -125,6 +134,7 @@ pub struct Classifier {
 
 /// Denial limits and expiries.
 #[derive(Clone, Debug, Deserialize, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
     /// Which of the classifier's denials in a row goes to the user instead.
@@ -139,6 +149,7 @@ pub struct Limits {
 
 /// The injection probe.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Probe {
     /// Whether the model also checks the output of web and MCP tools.
@@ -147,6 +158,7 @@ pub struct Probe {
 
 /// A kill switch that is fetched from a server.
 #[derive(Clone, Debug, Deserialize, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Remote {
     /// A TOML or JSON document with the key `enabled`.
