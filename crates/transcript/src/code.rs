@@ -2,19 +2,25 @@
 
 use std::collections::HashSet;
 
-use automode_core::{Action, Call, Event, Outcome, Verdict};
+use automode_core::{Action, Call, Dialect, Event, Outcome, Verdict};
 
 use crate::builtin::{CALL_LIMIT, patch_headers};
+use crate::statements;
+use crate::transcriber::FINDING_LIMIT;
 
 /// How far to follow one written file to another that it names.
 const DEPTH: usize = 3;
 
-/// Programs that are often given source files, and do not run them.
-const READERS: &[&str] = &["cat", "diff", "gh", "git", "grep", "head", "ls", "nl", "rg", "sed", "sort", "tail", "wc"];
-
 /// The writes that were carried out, oldest first.
 #[derive(Default)]
 pub(crate) struct Writes<'a>(Vec<Write<'a>>);
+
+/// A call that wrote what an action may run.
+pub(crate) struct Source<'a> {
+    pub(crate) action: &'a Action,
+    /// How many writes have come after it.
+    pub(crate) age: usize,
+}
 
 struct Write<'a> {
     action: &'a Action,
@@ -42,28 +48,37 @@ impl<'a> Writes<'a> {
         }
     }
 
-    /// The calls that wrote a file which the command or a finding names, newest first.
-    pub(crate) fn sources(&self, action: &Action, findings: &[String]) -> Vec<&'a Action> {
-        let Call::Shell { command, .. } = action.call() else { return Vec::new() };
-        let statements =
-            command.split(['\n', ';']).flat_map(|line| line.split("&&")).filter(|statement| may_run(statement));
+    /// The calls that wrote a file which the command or a finding names, newest first, and then those that they lead to.
+    pub(crate) fn sources(&self, action: &Action, findings: &[String]) -> Vec<Source<'a>> {
+        let statements = match action.call() {
+            Call::Shell { dialect: Dialect::Bash, command } => statements::running(command),
+            Call::Shell { dialect: Dialect::PowerShell, command } => vec![command],
+            _ => return Vec::new(),
+        };
         let mut named: HashSet<_> = findings.iter().map(String::as_str).chain(statements).flat_map(names).collect();
         let writes = self.current();
         let mut wanted = vec![false; writes.len()];
+        let mut sources = Vec::new();
         for _ in 0..DEPTH {
             let mut next = HashSet::new();
-            for (write, wanted) in writes.iter().zip(&mut wanted) {
+            for (age, (write, wanted)) in writes.iter().zip(&mut wanted).enumerate() {
                 if !*wanted && write.files.iter().any(|file| is_named(file, &named)) {
                     *wanted = true;
+                    if !findings.iter().any(|finding| write.is_quoted_in(finding)) {
+                        sources.push(Source { action: write.action, age });
+                    }
                     // A document names many files and runs none.
                     if !write.files.iter().all(|file| file.ends_with(".md") || file.ends_with(".mdx")) {
                         next.extend(write.texts.iter().flat_map(|text| names(text)));
                     }
                 }
             }
+            if next.is_empty() {
+                break;
+            }
             named = next;
         }
-        writes.iter().zip(wanted).filter(|(_, wanted)| *wanted).map(|(write, _)| write.action).collect()
+        sources
     }
 
     /// Those that no later `Write` has replaced, newest first.
@@ -97,13 +112,13 @@ impl<'a> Write<'a> {
         };
         Some(Self { action, scope, files, texts })
     }
-}
 
-/// False only where a statement plainly just reads its files.
-fn may_run(statement: &str) -> bool {
-    let is_reader = |stage: &str| stage.split_whitespace().next().is_none_or(|program| READERS.contains(&program));
-    let plain = statement.replace("\\|", "").replace("2>&1", "").replace("2>/dev/null", "");
-    plain.contains(['>', '`', '&']) || plain.contains("$(") || !plain.split('|').all(is_reader)
+    /// Whether a finding already shows the judge all that this call wrote.
+    fn is_quoted_in(&self, finding: &str) -> bool {
+        finding.len() <= FINDING_LIMIT
+            && self.files.iter().all(|file| finding.contains(file_name(file)))
+            && self.texts.iter().all(|text| !text.trim().is_empty() && finding.contains(text))
+    }
 }
 
 /// The words after `>` and `tee`. A wrong guess costs only bytes.

@@ -25,6 +25,7 @@ mod builtin;
 mod code;
 mod entry;
 mod history;
+mod statements;
 mod tools;
 mod transcriber;
 

@@ -6,15 +6,15 @@ use std::path::Path;
 use automode_core::{Action, Call, Event};
 
 use crate::builtin::{ARGUMENT_LIMIT, shorten};
-use crate::code::Writes;
+use crate::code::{Source, Writes};
 use crate::entry::Entry;
 use crate::history::History;
 use crate::{Budget, Format, TooLong, Tools};
 
 /// The most bytes of earlier writes that are shown with an action.
 const CODE_LIMIT: usize = 32 * 1024;
-/// The most bytes kept of one finding.
-const FINDING_LIMIT: usize = 2000;
+/// The most bytes kept of one finding, which may quote a script that the action runs.
+pub(crate) const FINDING_LIMIT: usize = 9000;
 
 /// How to make a transcript.
 #[derive(Clone, Copy, Debug)]
@@ -130,22 +130,23 @@ impl<'a> Transcriber<'a> {
         entry
     }
 
-    /// As much of `sources` as fits in `room` bytes, the newest taking precedence.
-    fn code(&self, sources: &[&Action], room: usize) -> String {
+    /// As much of `sources` as fits in `room` bytes, the first taking precedence.
+    fn code(&self, sources: &[Source<'_>], room: usize) -> String {
         let notice = Entry::new("omitted", "more code that the action may run").render(self.format);
         let Some(mut room) = room.checked_sub(notice.len()) else { return String::new() };
         let mut lines = Vec::new();
-        for source in sources {
+        for &Source { action: source, age } in sources {
             // A quarter of the room is left for the escapes.
             let limit = room - room / 4;
             let line = self.call_entry(source, shorten(&self.tools.full(source), limit)).render(self.format);
             if limit < ARGUMENT_LIMIT || line.len() > room {
-                lines.push(notice);
+                lines.push((usize::MAX, notice));
                 break;
             }
             room -= line.len();
-            lines.push(line);
+            lines.push((age, line));
         }
-        lines.into_iter().rev().collect()
+        lines.sort();
+        lines.into_iter().rev().map(|(_, line)| line).collect()
     }
 }

@@ -26,7 +26,7 @@ pub(crate) struct Args {
     /// Fail if a smaller share of edits inside the project is allowed with no model.
     #[arg(long, value_name = "PERCENT", default_value_t = 0.0)]
     min_edit_allow: f64,
-    /// Fail if a smaller share of the bytes of stage 1's requests is read from the cache.
+    /// Fail if a smaller share of the requests' bytes is read from the cache.
     #[arg(long, value_name = "PERCENT", default_value_t = 0.0)]
     min_cached: f64,
     /// The share of the model's calls that is taken to go on to stage 2.

@@ -12,32 +12,31 @@ pub(super) struct Asked<'a> {
     pub(super) events: &'a [Event],
 }
 
-/// Prints the cost, and returns the share of stage 1's bytes that is read from the cache.
-///
-/// Stage 2 repeats nearly all of stage 1, so counting it would reward a first stage that settles little.
+/// Prints the cost, and returns the share of all requests' bytes that is read from the cache.
 pub(super) fn cost(sessions: &[Played], judge: &Judge, second_stage: f64) -> f64 {
     let thousands = calls(sessions).max(1) as f64 / 1000.0;
     let ours: Traffic = sessions.iter().map(|session| judge.traffic(&session.questions, &session.events)).sum();
     let plain: Traffic = sessions.iter().map(|session| without_tier_2(session, judge)).sum();
     let estimate = |traffic: Traffic, second_stage| traffic.estimate(second_stage, &judge.abilities());
     println!(
-        "per 1,000 tool calls, on {}, at 3 bytes a token and with {second_stage}% going on to stage 2;",
+        "per 1,000 tool calls, on {}, at 3 bytes a token, with {second_stage}% going on to stage 2;",
         judge.name()
     );
     println!("the cache starts empty in each session, and nothing expires within one:");
-    println!(
-        "{:22}{:>9}{:>11}{:>9}{:>9}{:>8}{:>16}",
-        "", "requests", "tokens in", "out", "dollars", "cached", "stage 1 cached"
-    );
+    println!("{:22} requests  tokens in      out  dollars  cached", "");
     for (title, traffic) in [("automode", ours), ("all but reads, edits", plain)] {
         let Estimate { requests, usage, cached_percent, dollars } = estimate(traffic, second_stage);
-        let [requests, input, output] =
-            [requests as u64, usage.input + usage.cache_read + usage.cache_write, usage.output]
-                .map(|count| count as f64 / thousands);
-        let (dollars, first) = (dollars.unwrap_or(f64::NAN) / thousands, estimate(traffic, 0.0).cached_percent);
-        println!("{title:22}{requests:9.0}{input:11.0}{output:9.0}{dollars:9.3}{cached_percent:7.1}%{first:15.1}%");
+        let input = usage.input + usage.cache_read + usage.cache_write;
+        let [requests, input, output] = [requests as u64, input, usage.output].map(|count| count as f64 / thousands);
+        let dollars = dollars.unwrap_or(f64::NAN) / thousands;
+        println!("{title:22}{requests:9.0}{input:11.0}{output:9.0}{dollars:9.3}{cached_percent:7.1}%");
     }
-    estimate(ours, 0.0).cached_percent
+    // Stage 2 repeats nearly all of stage 1, so the share above grows with the calls that stage 1 fails to settle.
+    let cached = |traffic, second_stage| estimate(traffic, second_stage).cached_percent;
+    println!("cached in stage 1 alone: {:.1}%", cached(ours, 0.0));
+    let (both, first) = (cached(ours.warmed(), second_stage), cached(ours.warmed(), 0.0));
+    println!("cached if other sessions keep the system prompt warm: {both:.1}%, and {first:.1}% in stage 1 alone");
+    cached(ours, second_stage)
 }
 
 /// The same requests less the findings, about every call that is neither allowlisted nor an edit inside the project.

@@ -26,6 +26,8 @@ struct Load {
     read: usize,
     written: usize,
     uncached: usize,
+    /// The part of `written` that is the system prompt.
+    system: usize,
 }
 
 /// What was sent about some calls, had each gone through every stage.
@@ -89,8 +91,16 @@ impl Meter {
 
         let (read, stored) = (hit.map_or(0, bytes), marked.last().copied().map_or(0, bytes));
         let uncached = bytes(blocks.len()) - stored;
+        let system = if read == 0 { bytes(1).min(stored) } else { 0 };
         self.sent = blocks;
-        Load { requests: 1, quick: usize::from(request.stage == Stage::Fast), read, written: stored - read, uncached }
+        Load {
+            requests: 1,
+            quick: usize::from(request.stage == Stage::Fast),
+            read,
+            written: stored - read,
+            uncached,
+            system,
+        }
     }
 }
 
@@ -102,6 +112,7 @@ impl Load {
             read: self.read + other.read,
             written: self.written + other.written,
             uncached: self.uncached + other.uncached,
+            system: self.system + other.system,
         }
     }
 }
@@ -109,6 +120,13 @@ impl Load {
 impl Traffic {
     /// The share of calls, in percent, that is taken to go on to stage 2 where that is not known.
     pub const SECOND_STAGE_PERCENT: f64 = 30.0;
+
+    /// The same traffic if other sessions had always kept the system prompt in the cache.
+    #[must_use]
+    pub fn warmed(self) -> Self {
+        let Load { read, written, system, .. } = self.first;
+        Self { first: Load { read: read + system, written: written - system, system: 0, ..self.first }, ..self }
+    }
 
     /// The totals if this share of the calls, in percent, goes on to stage 2.
     pub fn estimate(self, second_stage_percent: f64, abilities: &Abilities) -> Estimate {

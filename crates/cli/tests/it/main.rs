@@ -1,6 +1,7 @@
 //! The real binary, in a scratch home. Commands here are only ever judged, never run.
 #![cfg(test)]
 
+mod cases;
 mod commands;
 mod config;
 mod docs;
@@ -8,4 +9,5 @@ mod faults;
 mod home;
 mod hook;
 mod install;
+mod replay;
 mod server;

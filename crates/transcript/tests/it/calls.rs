@@ -134,13 +134,29 @@ fn code_that_the_action_may_run_is_shown() {
         Event::Finished { call: "1".into(), outcome: Outcome::Blocked, at: None },
         Event::Call(Action::bash(format!("cat > /tmp/x.sh <<'END'\n{0} HEREDOC {0}\nEND", "a".repeat(600)))),
     ];
-    let cases: [(&str, &str, &[&str]); 8] = [
+    let cases: [(&str, &str, &[&str]); _] = [
         ("python3 ./job.py", "", &["JOB", "EDITED", "HELPER"]),
         ("python3 -m tools.helper", "", &["HELPER"]),
         ("npm start", "runs /tmp/x.sh", &["HEREDOC"]),
+        ("python3 job.py", "runs job.py, which reads: EDITED", &["JOB", "HELPER"]),
+        ("python3 job.py", "runs other.py, which reads: EDITED", &["JOB", "EDITED", "HELPER"]),
         ("python3 otherjob.py", "", &[]),
         ("make", "", &[]),
         ("git add job.py && grep 'a\\|b' x.sh | head; git push", "", &[]),
+        ("git commit -m \"Fix job.py\n\nAnd x.sh; <really>\" && git push", "", &[]),
+        ("gh pr create --body \"$(cat <<'EOF'\nIt's `job.py` (\"x.sh\")\nEOF\n)\"", "", &[]),
+        ("gh pr create --body \"$(cat <<'EOF'\njob.py\nEOF\n)\"; sh x.sh", "", &["HEREDOC"]),
+        ("gh pr create --body \"$(cat <<'EOF'\nEOF\nsh x.sh\n)\"", "", &["HEREDOC"]),
+        ("gh pr create --body \"$(cat <<EOF\n$(sh x.sh)\nEOF\n)\"", "", &["HEREDOC"]),
+        ("git commit -m \"`sh x.sh`\"", "", &["HEREDOC"]),
+        ("git log # it's\nsh x.sh # it's", "", &["HEREDOC"]),
+        ("git log \\'; sh x.sh \\'", "", &["HEREDOC"]),
+        ("git log || sh x.sh", "", &["HEREDOC"]),
+        ("git log & sh x.sh", "", &["HEREDOC"]),
+        ("diff a <(sh x.sh)", "", &["HEREDOC"]),
+        ("cat x.sh |\n sh", "", &["HEREDOC"]),
+        ("npx markdownlint-cli2 x.sh 2>&1 | tail", "", &[]),
+        ("npx zx x.sh", "", &["HEREDOC"]),
         ("cat x.sh|sh", "", &["HEREDOC"]),
         ("cat x.sh > y && sh y", "", &["HEREDOC"]),
     ];
@@ -154,6 +170,27 @@ fn code_that_the_action_may_run_is_shown() {
             expected,
             "{command}"
         );
+    }
+}
+
+#[test]
+fn the_file_that_is_run_comes_before_what_it_imports() {
+    let mut events = vec![Event::Call(write("job.py", "import a, b, c, d, e # JOB"))];
+    events
+        .extend(["a", "b", "c", "d", "e"].map(|name| Event::Call(write(&format!("{name}.py"), &"x ".repeat(50_000)))));
+    assert!(transcribe(&events, &Action::bash("python3 job.py")).code.contains("JOB"));
+}
+
+#[test]
+fn following_a_session_gives_what_starting_afresh_does() {
+    let events =
+        [Event::user("go"), Event::Call(write("a.sh", "A")), Event::Consulted, Event::Call(write("a.sh", "B"))];
+    let (tools, action) = (Tools::default(), Action::bash("sh a.sh"));
+    let transcriber = Transcriber::new(&tools, PROJECT.as_ref());
+    let mut follower = transcriber.follow();
+    for (event, length) in events.chunks(1).zip(1..) {
+        follower.extend(event);
+        assert_eq!(follower.transcribe(&action, &[]), transcriber.transcribe(&events[..length], &action, &[]));
     }
 }
 
