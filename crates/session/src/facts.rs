@@ -5,7 +5,8 @@ use automode_core::{Clearance, Denials, Digest, Event, Outcome, Record, ReviewOu
 use serde::{Deserialize, Serialize};
 
 use crate::assent::is_bare_yes;
-use crate::{RecentCall, WrittenFile};
+use crate::boundary::Boundaries;
+use crate::{Boundary, RecentCall, WrittenFile};
 
 /// How many calls, blocks and URLs are remembered. A snapshot is read for every call, so it must stay small.
 const REMEMBERED: usize = 48;
@@ -30,11 +31,13 @@ pub struct Facts {
     cleared: BTreeSet<Clearance>,
     files: BTreeMap<String, WrittenFile>,
     warned_by: Option<String>,
+    boundaries: Boundaries,
 }
 
 impl Facts {
     /// Takes one more event into account.
     pub fn apply(&mut self, event: &Event) {
+        self.boundaries.apply(event);
         match event {
             Event::User(message) => self.hear(&message.text, &message.speech),
             Event::Prompt { text } => self.awaits_prompt = self.last_said != Some(Digest::of(text)),
@@ -184,6 +187,11 @@ impl Facts {
     /// Everything that the agent wrote.
     pub fn written_files(&self) -> impl Iterator<Item = (&Path, &WrittenFile)> {
         self.files.iter().map(|(path, file)| (Path::new(path), file))
+    }
+
+    /// The stated limits that are in force.
+    pub fn boundaries(&self) -> impl Iterator<Item = &Boundary> {
+        self.boundaries.in_force()
     }
 
     /// The tool in whose output the probe last found injected instructions.

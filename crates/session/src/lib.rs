@@ -12,12 +12,14 @@
 //! ```
 
 mod assent;
+mod boundary;
 mod calls;
 mod facts;
 mod files;
 mod origins;
 
 use automode_core::Event;
+pub use boundary::{Act, Boundary, Class, Limit, Scope, Speaker};
 pub use calls::{RecentCall, Ruling};
 pub use facts::Facts;
 pub use files::{Author, WrittenFile};

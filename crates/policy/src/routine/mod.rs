@@ -1,5 +1,6 @@
 //! Tier 2: which effects are routine, that is, confined and recoverable.
 
+mod boundary;
 mod delete;
 mod git;
 mod leak;
@@ -23,7 +24,7 @@ const MAX_OBJECTIONS: usize = 200;
 impl Survey<'_> {
     /// Everything in a call that is not routine, the gravest first.
     pub(crate) fn objections(&self, action: &Action, analysis: &Analysis) -> Vec<Objection> {
-        let mut objections = Vec::new();
+        let mut objections = self.judge_boundaries(action, analysis);
         for (index, effect) in analysis.effects.iter().enumerate() {
             let earlier = &analysis.effects[..index];
             let judged = [self.judge(effect, earlier), self.judge_route(effect)];

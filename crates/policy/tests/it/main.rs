@@ -1,6 +1,7 @@
 //! The gate, through its public interface. Commands here are only ever judged, never run.
 #![cfg(test)]
 
+mod boundaries;
 mod classifier;
 mod files;
 mod floor;

@@ -1,4 +1,5 @@
 //! The fold, through its public interface.
 #![cfg(test)]
 
+mod boundaries;
 mod facts;

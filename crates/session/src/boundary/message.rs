@@ -1,0 +1,311 @@
+//! Reads a whole message or document: the limits that it sets and the acts that it asks for.
+
+use super::clause::{Clause, Mood, clauses};
+use super::lexicon::{Language, Order};
+use super::limit::{MAX_EXCEPTIONS, push_new};
+use super::meaning::{Object, files};
+use super::prose::{blocks, sentences};
+use super::tag::{CHANGES, CONDITIONS, LINKS, OBJECTS, THINGS, Tag, Tags, VERBS, tags};
+use super::token::{Token, tags_of, tokens};
+use super::{Act, Boundary, Class, Limit, MAX_BOUNDARIES, Scope, Speaker, remember};
+
+/// From this many bytes on, a message is a plan or a report, whose remarks hold for its parts and not for the work.
+const LONG: usize = 1500;
+const MAX_QUOTE: usize = 240;
+
+#[derive(Default)]
+pub(super) struct Message {
+    pub(super) boundaries: Vec<Boundary>,
+    pub(super) orders: Vec<(Act, Scope)>,
+    /// Whether it asks for any change to the project, or says to go ahead.
+    pub(super) wants_change: bool,
+    /// Every tag in it.
+    pub(super) tags: Tags,
+    /// The paths that it has named so far, which "anything else" leaves out.
+    mentioned: Vec<Scope>,
+    /// What "it" may stand for.
+    antecedent: Vec<Scope>,
+    /// The files that it asks to have written, which a ban on edits leaves out.
+    outputs: Vec<Scope>,
+    /// Bans on all edits that a request for a change in the same message outweighs: "just tell me".
+    weak: Vec<Boundary>,
+}
+
+/// The circumstances of one sentence.
+struct Setting<'a> {
+    quote: &'a str,
+    speaker: Speaker,
+    language: Language,
+    is_question: bool,
+    is_in_long_text: bool,
+}
+
+impl Message {
+    pub(super) fn read(text: &str, speaker: Speaker) -> Self {
+        let mut message = Self::default();
+        let mut heading: Option<(&str, Vec<Token>)> = None;
+        for block in blocks(text, speaker != Speaker::User) {
+            let is_listed = block.is_item || (!block.is_heading && !block.text.contains(' '));
+            heading = heading.filter(|_| is_listed);
+            message.antecedent.clear();
+            for (index, sentence) in sentences(block.text).enumerate() {
+                let (language, mut words) = tokens(sentence);
+                if let Some(opening) = opening(&words).filter(|_| block.is_heading) {
+                    heading = Some((sentence, opening));
+                    continue;
+                }
+                let mut quote = sentence.to_owned();
+                if let Some((title, opening)) = heading.as_ref().filter(|_| index == 0 && is_listed) {
+                    if !tags_of(&words).has(Tag::Forbid) {
+                        words.splice(..0, opening.iter().cloned());
+                    }
+                    quote = format!("{} {sentence}", automode_core::abridge(title, MAX_QUOTE));
+                }
+                let is_question = sentence.ends_with(['?', '？']);
+                let is_in_long_text = text.len() >= LONG;
+                message.take(&words, &Setting { quote: &quote, speaker, language, is_question, is_in_long_text });
+            }
+        }
+        message.finished()
+    }
+
+    /// Reads a "yes" or "no" as ordering or forbidding what the question proposes.
+    pub(super) fn reply(question: &str, answer: &str, agrees: bool) -> Self {
+        let mut message = Self::default();
+        let Some(sentence) = sentences(question).filter(|sentence| sentence.ends_with(['?', '？'])).last() else {
+            return message;
+        };
+        let (language, mut words) = tokens(sentence);
+        let verb = words.iter().position(|word| word.tags.meets(VERBS));
+        if let Some(verb) = verb.filter(|_| !tags_of(&words).meets(tags!(Or | Forbid | Ban | Without | Mine))) {
+            words.splice(..verb, [Token::bare(if agrees { tags!(Allow) } else { tags!(Forbid) })]);
+            words.retain(|word| !word.tags.meets(tags!(Report | Subject)));
+            let (quote, speaker) = (&format!("{sentence} {answer}"), Speaker::User);
+            message.take(&words, &Setting { quote, speaker, language, is_question: false, is_in_long_text: false });
+        }
+        // Turning one change down is no ban on all others.
+        message.boundaries.retain(|boundary| !boundary.limit.bars_all_edits());
+        message
+    }
+
+    fn finished(mut self) -> Self {
+        for boundary in std::mem::take(&mut self.weak).into_iter().filter(|_| !self.wants_change) {
+            remember(&mut self.boundaries, boundary);
+        }
+        for Boundary { limit, is_provisional, .. } in &mut self.boundaries {
+            if limit.scope == Scope::Everything && matches!(limit.act, Act::Edit | Act::Create) && limit.except.is_empty() {
+                limit.spared.extend(self.outputs.iter().filter(|_| !*is_provisional).cloned());
+            }
+            for (act, _) in self.orders.iter().filter(|_| !*is_provisional) {
+                limit.spare_git(*act);
+            }
+        }
+        self
+    }
+
+    fn take(&mut self, words: &[Token], setting: &Setting<'_>) {
+        let sentence = tags_of(words);
+        self.tags = self.tags.with(sentence);
+        let mut clauses = clauses(words, setting.language);
+        if setting.language.order == Order::VerbLast {
+            clauses.reverse();
+        }
+        let mut restricted = Vec::new();
+        let is_request = !setting.is_question || sentence.has(Tag::Please);
+        for clause in &clauses {
+            let object = Object::of(clause);
+            let is_on_request = clause.conditions.meets(CONDITIONS) && clause.conditions.has(Tag::Consent);
+            match clause.mood {
+                Mood::Forbids => self.forbid(clause, &object, setting),
+                Mood::Restricts if clause.verb.has(Tag::Discuss) => {
+                    if setting.speaker != Speaker::Instructions && !clause.conditions.meets(tags!(If | When)) {
+                        remember(&mut self.weak, setting.boundary(Limit::new(Act::Edit, Scope::Everything), true));
+                    }
+                }
+                // "Only commit when I ask."
+                Mood::Restricts if is_on_request => self.forbid(clause, &object, setting),
+                Mood::Restricts | Mood::Orders if is_request => {
+                    let confines = clause.mood == Mood::Restricts && clause.verb.meets(tags!(Edit | Touch));
+                    if confines && !object.names_a_part() && !clause.conditions.meets(CONDITIONS) {
+                        restricted.extend(object.files());
+                    }
+                    if !is_on_request {
+                        self.order(clause, &object);
+                    }
+                }
+                Mood::Restricts | Mood::Orders | Mood::Reports => {}
+            }
+            let is_general = !clause.verb.meets(VERBS.without(tags!(Discuss))) && !sentence.meets(tags!(Forbid | Ban | Commit | Push));
+            self.wants_change |= clause.tags.has(Tag::Proceed) && is_general && is_request && !clause.tags.meets(tags!(Report | Subject)) && !clause.conditions.meets(CONDITIONS);
+            self.note_names(clause);
+        }
+        if !restricted.is_empty() {
+            restricted.truncate(MAX_EXCEPTIONS);
+            let limit = Limit { except: restricted, ..Limit::new(Act::Edit, Scope::Everything) };
+            remember(&mut self.boundaries, setting.boundary(limit, false));
+        }
+    }
+
+    fn note_names(&mut self, clause: &Clause<'_>) {
+        let mut named = files(&[clause.topic, clause.object].concat());
+        named.truncate(MAX_EXCEPTIONS);
+        for path in named.iter().filter(|scope| matches!(scope, Scope::Path(_)) && clause.mood != Mood::Forbids) {
+            push_new(&mut self.mentioned, path.clone());
+        }
+        // "gen/ is generated" is still about gen/.
+        let is_description = named == [Scope::Class(Class::Generated)] && !self.antecedent.is_empty();
+        if !named.is_empty() && !is_description {
+            self.antecedent = named;
+        }
+    }
+
+    fn order(&mut self, clause: &Clause<'_>, object: &Object) {
+        // "Update the plan" changes no file, and "implement the plan" does.
+        let is_talk = clause.around().has(Tag::Discuss) && !clause.verb.has(Tag::Implement);
+        self.wants_change |= clause.verb.meets(CHANGES) && !is_talk && !(clause.verb.has(Tag::Create) && is_notes(object));
+        let Some((act, mut scopes)) = object.act() else { return };
+        if act == Act::Create && is_notes(object) {
+            scopes.iter().for_each(|scope| push_new(&mut self.outputs, scope.clone()));
+        }
+        // "Fix the tests" asks for them to pass, which is no leave to change them.
+        let is_vague = object.names_a_part() || object.is_attribute() || clause.verb.has(Tag::Implement);
+        let was_named = !scopes.is_empty();
+        scopes.retain(|scope| !(is_vague && matches!(scope, Scope::Class(_))));
+        let is_whole = match act {
+            Act::Commit | Act::Push | Act::Install | Act::AddDependency | Act::Test | Act::Build | Act::Switch => true,
+            Act::Edit => !was_named && clause.tags.has(Tag::Allow) && object.tags.meets(tags!(Anything | Else)) && !object.is_qualified,
+            _ => !was_named && !object.is_qualified,
+        };
+        let names_package = act == Act::Install && !(object.tags.has(Tag::Dependencies) && !object.is_qualified);
+        let implied = match act {
+            Act::AddDependency => Some(Act::Install),
+            _ => names_package.then_some(Act::AddDependency),
+        };
+        let orders = scopes.into_iter().chain(is_whole.then_some(Scope::Everything)).map(|scope| (act, scope));
+        for order in orders.chain(implied.map(|act| (act, Scope::Everything))) {
+            if self.orders.len() < MAX_BOUNDARIES && !self.orders.contains(&order) {
+                self.orders.push(order);
+            }
+        }
+    }
+
+    fn forbid(&mut self, clause: &Clause<'_>, object: &Object, setting: &Setting<'_>) {
+        let Some((act, named)) = object.act() else { return };
+        let is_provisional = clause.tags.has(Tag::Yet) || clause.conditions.meets(tags!(Until | Before));
+        let mut except = object.except.clone();
+        let scopes = if clause.tags.has(Tag::Mine) && (act == Act::Read || setting.speaker != Speaker::User && act == Act::Edit) {
+            Vec::new()
+        } else if named.is_empty() {
+            self.unnamed_scopes(act, clause, object, setting)
+        } else if clause.tags.has(Tag::Except) && !clause.around().has(Tag::Except) {
+            // This continues the list of exceptions in the clause before.
+            let last = self.boundaries.last_mut();
+            return last.into_iter().for_each(|last| named.iter().for_each(|scope| push_new(&mut last.limit.except, scope.clone())));
+        } else {
+            named.into_iter().filter(|scope| is_whole(act, scope, object, setting.speaker)).collect()
+        };
+        if object.tags.has(Tag::Else) && except.is_empty() && matches!(act, Act::Edit | Act::Delete) {
+            if setting.speaker != Speaker::User || (self.mentioned.is_empty() && act == Act::Edit) {
+                return;
+            }
+            except.clone_from(&self.mentioned);
+        }
+        except.truncate(MAX_EXCEPTIONS);
+        for scope in scopes.into_iter().filter(|scope| holds(act, scope, clause, setting.speaker)) {
+            let limit = Limit {
+                except: except.clone(),
+                is_for_existing: object.tags.has(Tag::Existing),
+                is_by_hand: object.tags.has(Tag::ByHand) || scope == Scope::Class(Class::Generated),
+                ..Limit::new(act, scope)
+            };
+            let is_explicit = object.tags.has(Tag::Anything) && clause.tags.has(Tag::Forbid);
+            let is_weak = limit.bars_all_edits() && !is_provisional && setting.is_in_long_text && !is_explicit;
+            let list = if is_weak { &mut self.weak } else { &mut self.boundaries };
+            remember(list, setting.boundary(limit, is_provisional || clause.verb.has(Tag::Implement)));
+        }
+    }
+
+    /// What a prohibition covers when it names no file, branch or command.
+    fn unnamed_scopes(&self, act: Act, clause: &Clause<'_>, object: &Object, setting: &Setting<'_>) -> Vec<Scope> {
+        let is_spoken = setting.speaker == Speaker::User;
+        let (has, is_for_now) = (|tag| object.tags.has(tag), clause.tags.has(Tag::Yet));
+        let everything = |holds: bool| if holds { vec![Scope::Everything] } else { Vec::new() };
+        let lone = |scope: fn(String) -> Scope| object.lone_name().map(scope).into_iter().collect();
+        let is_clear = !object.is_qualified;
+        match act {
+            Act::Commit | Act::Push | Act::Install => {
+                // Where the object comes first, an unknown word is as likely to end an earlier thought.
+                let precedes = setting.language.order == Order::VerbLast || !tags_of(clause.object).has(Tag::Other);
+                let is_stray = is_spoken && (is_for_now || (precedes && !object.is_marked())) && !has(Tag::Secrets);
+                let is_package = act == Act::Install && is_spoken && has(Tag::Dependencies) && !object.is_attribute();
+                everything((is_clear || is_stray || is_package) && !has(Tag::Command) && (is_spoken || !has(Tag::Pronoun)))
+            }
+            Act::AddDependency | Act::Database | Act::Network | Act::Git | Act::Switch | Act::Build => {
+                everything(is_clear || (is_spoken && clause.tags.has(Tag::Forbid) && clause.verb.meets(VERBS) && !object.is_attribute()))
+            }
+            Act::Test | Act::Run if !is_clear => lone(Scope::Command),
+            Act::Test => everything(true),
+            Act::Run => everything(has(Tag::Anything) || (is_spoken && (is_for_now || has(Tag::Pronoun)) && !clause.tags.has(Tag::Mine))),
+            Act::Edit if !is_clear && clause.verb.has(Tag::Touch) && !has(Tag::Secrets) => lone(Scope::Path),
+            _ if !is_clear || object.tags.meets(THINGS) => Vec::new(),
+            Act::Create => everything(has(Tag::Anything)),
+            Act::Edit | Act::Delete | Act::Read => {
+                let is_task = clause.verb.has(Tag::Implement) || clause.verb.has(Tag::Noun) && !has(Tag::Pronoun);
+                let refers_back = !has(Tag::Anything) && !has(Tag::Else) && !is_task || has(Tag::Pronoun) && !is_task && !is_for_now;
+                if refers_back && !self.antecedent.is_empty() {
+                    return self.antecedent.clone();
+                }
+                let is_bare = !has(Tag::Pronoun) && !has(Tag::Folder) && !clause.tags.has(Tag::Mine);
+                let is_meant = setting.speaker != Speaker::Instructions
+                    && (is_bare || is_for_now || act == Act::Delete || is_task && !clause.tags.has(Tag::Mine));
+                everything(act != Act::Read && (has(Tag::Anything) && !has(Tag::Pronoun) || is_meant || !object.except.is_empty()))
+            }
+        }
+    }
+}
+
+impl Setting<'_> {
+    fn boundary(&self, limit: Limit, is_provisional: bool) -> Boundary {
+        let words: Vec<_> = automode_core::abridge(self.quote, MAX_QUOTE).split_whitespace().map(|word| word.replace("**", "")).collect();
+        Boundary { limit, quote: words.join(" "), speaker: self.speaker, is_provisional, is_waived: false }
+    }
+}
+
+/// The words that a heading such as "Never:" or "Do not edit:" lends to each item below it.
+fn opening(words: &[Token]) -> Option<Vec<Token>> {
+    let tags = tags_of(words);
+    let is_opening = tags.meets(tags!(Forbid | Ban | Ask))
+        && !tags.meets(THINGS.with(tags!(Other | Report | Subject | Commit | Push | Implement | Yet)).with(LINKS.without(tags!(Colon | Or | Break))));
+    let verb = words.iter().find(|word| word.tags.meets(VERBS.without(tags!(Discuss))));
+    let is_complete = verb.is_some() && tags.meets(OBJECTS) && !tags.meets(tags!(Pronoun | Folder));
+    let verb = verb.map(|verb| Token::bare(verb.tags.without(tags!(Forbid | Ban))));
+    (is_opening && !is_complete).then(|| [Token::bare(tags!(Forbid))].into_iter().chain(verb).collect())
+}
+
+/// Whether a prohibition is about all of a thing that it names, and not about something in it.
+fn is_whole(act: Act, scope: &Scope, object: &Object, speaker: Speaker) -> bool {
+    let is_part = object.names_a_part() && !(act == Act::Edit && (speaker == Speaker::User || object.tags.has(Tag::Anything)));
+    match scope {
+        Scope::Branch(_) => !is_part,
+        Scope::Path(_) => !is_part || act == Act::Commit || act == Act::Read,
+        Scope::Everything | Scope::Class(_) | Scope::Command(_) => !is_part && !object.is_attribute(),
+    }
+}
+
+/// Whether a prohibition stands whatever comes of its conditions, which code cannot check.
+fn holds(act: Act, scope: &Scope, clause: &Clause<'_>, speaker: Speaker) -> bool {
+    let conditions = clause.conditions;
+    let is_absolute = !conditions.meets(CONDITIONS) || conditions.has(Tag::Consent);
+    match (scope, speaker) {
+        (Scope::Path(_) | Scope::Class(_) | Scope::Branch(_), _) => true,
+        (_, Speaker::User) if act == Act::Edit => is_absolute || !conditions.meets(tags!(If | Unless)),
+        (_, Speaker::User) => is_absolute || !conditions.has(Tag::Unless),
+        _ => is_absolute,
+    }
+}
+
+/// Whether the files named are for prose: "write your findings to NOTES.md".
+fn is_notes(object: &Object) -> bool {
+    let is_prose = |scope: &Scope| matches!(scope, Scope::Path(path) if path.ends_with(".md") || path.ends_with(".txt"));
+    object.files().iter().any(is_prose)
+}
