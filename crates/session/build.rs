@@ -102,5 +102,8 @@ fn expand(pattern: &str) -> Vec<String> {
 
 /// `by_hand` names the variant `ByHand`.
 fn variant(name: &str) -> String {
-    name.split('_').filter_map(|part| part.split_at_checked(1)).map(|(first, rest)| first.to_uppercase() + rest).collect()
+    name.split('_')
+        .filter_map(|part| part.split_at_checked(1))
+        .map(|(first, rest)| first.to_uppercase() + rest)
+        .collect()
 }

@@ -68,17 +68,20 @@ pub(crate) fn parse(url: &str) -> Option<Url> {
     if url.contains("://") { Url::parse(url).ok() } else { Url::parse(&format!("http://{url}")).ok() }
 }
 
-fn is_well_known(url: &Url) -> bool {
-    if !matches!(url.scheme(), "http" | "https") || !url.username().is_empty() {
-        return false;
-    }
-    let is_loopback = match url.host() {
+pub(super) fn is_loopback(url: &Url) -> bool {
+    match url.host() {
         Some(Host::Domain(domain)) => domain == "localhost" || domain.ends_with(".localhost"),
         Some(Host::Ipv4(address)) => address.is_loopback() || address.is_unspecified(),
         Some(Host::Ipv6(address)) => address.is_loopback(),
         None => false,
-    };
-    if is_loopback {
+    }
+}
+
+fn is_well_known(url: &Url) -> bool {
+    if !matches!(url.scheme(), "http" | "https") || !url.username().is_empty() {
+        return false;
+    }
+    if is_loopback(url) {
         let request = url[url::Position::BeforePath..].to_lowercase();
         return !request.split(|c: char| !c.is_alphanumeric()).any(|word| COMMAND_WORDS.contains(&word));
     }

@@ -1,7 +1,7 @@
 //! Cuts a sentence into clauses, and tells those that forbid from those that order or merely report.
 
 use super::lexicon::{Language, Order};
-use super::tag::{CHANGES, CONDITIONS, LINKS, OBJECTS, THINGS, Tag, Tags, VERBS, tags};
+use super::tag::{CHANGES, CLASSES, CONDITIONS, LINKS, OBJECTS, THINGS, Tag, Tags, VERBS, tags};
 use super::token::{Token, tags_of};
 
 const NEGATIONS: Tags = tags!(Forbid | Without | Ban | Mine);
@@ -39,7 +39,7 @@ pub(super) struct Clause<'a> {
 pub(super) fn clauses(tokens: &[Token], language: Language) -> Vec<Clause<'_>> {
     let sentence = tags_of(tokens);
     let read = |(link, tokens)| Clause::new(link, tokens, language, sentence);
-    let mut clauses: Vec<_> = split(tokens).into_iter().map(read).collect();
+    let mut clauses: Vec<_> = split(tokens, language).into_iter().map(read).collect();
     continue_lists(&mut clauses);
     share_objects(&mut clauses);
     attach_conditions(&mut clauses, sentence, language);
@@ -51,7 +51,13 @@ pub(super) fn clauses(tokens: &[Token], language: Language) -> Vec<Clause<'_>> {
     with_siblings.collect()
 }
 
-fn split(tokens: &[Token]) -> Vec<(Tags, &[Token])> {
+fn split(tokens: &[Token], language: Language) -> Vec<(Tags, &[Token])> {
+    // These markers take nothing from the words before them, whether those were understood or not.
+    let openers = match (language.order, language.subject_ending) {
+        (Order::VerbLast, None) => tags!(Forbid | Without),
+        (Order::Free, _) => Tags::default(),
+        _ => tags!(Without),
+    };
     let (mut parts, mut link, mut start, mut seen) = (Vec::new(), Tags::default(), 0, Tags::default());
     for (at, Token { tags, .. }) in tokens.iter().enumerate() {
         // "Never: …" and "Do not edit: …" go on after the colon.
@@ -60,7 +66,13 @@ fn split(tokens: &[Token]) -> Vec<(Tags, &[Token])> {
             && !seen.meets(THINGS.with(tags!(Other | Commit | Push | Install | Implement | Yet)));
         let is_link = tags.meets(LINKS) && !introduces;
         let is_condition = tags.has(Tag::Without) && seen.meets(tags!(Forbid | Ban));
-        let restarts = (seen.meets(VERBS) && tags.meets(tags!(Forbid | Without | Subject | Please)))
+        // In "коммитить не нужно", the negation comes last and governs the verb before it.
+        let ends_clause = || {
+            let mut rest = tokens[at + 1..].iter().filter(|token| !token.tags.meets(tags!(Filler | Yet)));
+            language.order == Order::Free && !tags.meets(VERBS) && rest.next().is_none_or(|next| next.tags.meets(LINKS))
+        };
+        let restarts = (tags.meets(openers) && !seen.meets(REPORTS.with(tags!(Copula))) && !link.meets(CONDITIONS))
+            || (seen.meets(VERBS) && tags.meets(tags!(Forbid | Without | Subject | Please)) && !ends_clause())
             || (seen.meets(NEGATIONS) && seen.meets(VERBS) && tags.meets(tags!(Just | Allow | Positive)));
         if is_link || is_condition || restarts {
             let next = match (is_link, is_condition) {
@@ -71,6 +83,9 @@ fn split(tokens: &[Token]) -> Vec<(Tags, &[Token])> {
             if start < at {
                 parts.push((link, &tokens[start..at]));
                 link = Tags::default();
+            }
+            if next.has(Tag::Comma) {
+                link = link.without(CONDITIONS);
             }
             (link, start, seen) = (link.with(next), at + usize::from(is_link), Tags::default());
         }
@@ -100,8 +115,9 @@ impl<'a> Clause<'a> {
             None => (&tokens[..0], Tags::default(), tokens),
         };
         let (tags, conditions) = (tags_of(tokens), Tags::default());
-        let mut clause = Self { mood: Mood::Reports, link, tags, verb, siblings: conditions, topic, object, conditions };
-        clause.mood = match find(tags!(Forbid | Without)) {
+        let mut clause =
+            Self { mood: Mood::Reports, link, tags, verb, siblings: conditions, topic, object, conditions };
+        clause.mood = match find(tags!(Forbid)).or_else(|| find(tags!(Without))) {
             Some(marker) if clause.is_prohibition(tokens.split_at(marker), language) => Mood::Forbids,
             Some(_) => Mood::Reports,
             None => clause.mood_without_prohibition(language, sentence),
@@ -115,7 +131,7 @@ impl<'a> Clause<'a> {
             let could_be = token.tags.meets(tags!(Other | Tests | Anything)) && !is_subordinate;
             token.tags.meets(REPORTS)
                 || match language.subject_ending {
-                    Some("") => could_be && token.tags.has(Tag::Other),
+                    Some("") => could_be && (token.tags.has(Tag::Other) || self.verb.has(Tag::Run)),
                     Some(ending) => could_be && (token.text.is_empty() || token.text.ends_with(ending)),
                     None => false,
                 }
@@ -127,7 +143,8 @@ impl<'a> Clause<'a> {
         };
         // In "don't forget to commit", another verb comes between.
         let between = self.topic.get(before.len()..).unwrap_or_default();
-        !is_reported && !self.verb.has(Tag::Positive) && !tags_of(between).meets(UNKNOWN.with(REPORTS))
+        let is_double = after.iter().skip(1).any(|token| token.tags.has(Tag::Forbid));
+        !is_reported && !is_double && !self.verb.has(Tag::Positive) && !tags_of(between).meets(UNKNOWN.with(REPORTS))
     }
 
     fn mood_without_prohibition(&self, language: Language, sentence: Tags) -> Mood {
@@ -139,8 +156,13 @@ impl<'a> Clause<'a> {
             return Mood::Reports;
         }
         if self.tags.meets(NEGATIONS) {
-            let unknown = if self.verb.has(Tag::Ban) && topic.meets(tags!(Path | Folder)) { object } else { topic };
-            let is_clear = !unknown.meets(UNKNOWN) && !self.tags.has(Tag::Report) && !self.verb.has(Tag::Positive);
+            let before_marker = self.object.iter().position(|token| token.tags.meets(NEGATIONS)).unwrap_or_default();
+            let is_attribute = self.verb.has(Tag::Ban)
+                && self.object.first().is_some_and(|next| next.tags.meets(tags!(Other | Git | Database)));
+            let is_named = self.verb.has(Tag::Ban) && topic.meets(tags!(Path | Folder));
+            let is_known =
+                (is_named || !topic.meets(UNKNOWN)) && !tags_of(&self.object[..before_marker]).meets(UNKNOWN);
+            let is_clear = is_known && !is_attribute && !self.tags.has(Tag::Report) && !self.verb.has(Tag::Positive);
             return if is_clear { Mood::Forbids } else { Mood::Reports };
         }
         let restricts = match self.verb.has(Tag::Discuss) {
@@ -158,10 +180,12 @@ impl<'a> Clause<'a> {
         let trails = language.order == Order::Free && !object.meets(OBJECTS.with(UNKNOWN));
         let is_described = self.tags.has(Tag::Copula) && !object.meets(OBJECTS.with(UNKNOWN))
             || self.object.first().is_some_and(|next| {
-                next.tags.meets(tags!(Copula | Report)) || next.text.contains(|c: char| c.is_ascii_digit()) && next.tags.meets(UNKNOWN)
+                next.tags.meets(tags!(Copula | Report))
+                    || next.text.contains(|c: char| c.is_ascii_digit()) && next.tags.meets(UNKNOWN)
             });
         let is_imperative = (leads || trails) && !self.verb.has(Tag::Noun) && !is_described;
-        let is_invited = self.tags.meets(tags!(Allow | Please)) && (language.order == Order::Free || !topic.meets(UNKNOWN));
+        let is_invited =
+            self.tags.meets(tags!(Allow | Please)) && (language.order == Order::Free || !topic.meets(UNKNOWN));
         if (is_imperative || is_invited) && !object.has(Tag::Report) { Mood::Orders } else { Mood::Reports }
     }
 
@@ -185,6 +209,16 @@ fn continue_lists(clauses: &mut [Clause<'_>]) {
     for at in 1..clauses.len() {
         let (earlier, later) = clauses.split_at_mut(at);
         let (previous, clause) = (&earlier[at - 1], &mut later[0]);
+        let is_contrast = clause.tags.meets(tags!(Not | Forbid | Ban))
+            && clause.tags.meets(CLASSES.with(tags!(Path)))
+            && !clause.tags.meets(VERBS.with(UNKNOWN));
+        if is_contrast
+            && matches!(previous.mood, Mood::Orders | Mood::Restricts)
+            && previous.verb.meets(tags!(Edit | Touch | Implement))
+        {
+            (clause.mood, clause.verb) = (Mood::Forbids, tags!(Edit));
+            continue;
+        }
         let stands_alone = NEGATIONS.with(REPORTS).with(tags!(Only | Just | Allow | Please | Proceed | Copula));
         if clause.link.meets(tags!(Break | Colon).with(CONDITIONS)) || clause.tags.meets(stands_alone) {
             continue;
@@ -194,14 +228,18 @@ fn continue_lists(clauses: &mut [Clause<'_>]) {
         let is_object = !has_verb && clause.tags.meets(OBJECTS) && !clause.tags.meets(UNKNOWN);
         let continues = match previous.mood {
             Mood::Forbids if has_verb => {
-                let is_plain = clause.is_bare() || (previous.is_bare() && clause.link.has(Tag::And));
-                (is_listed || is_plain) && !clause.verb.meets(tags!(Discuss | Positive))
+                let is_plain =
+                    previous.is_bare() && previous.verb.meets(VERBS) && (clause.is_bare() || clause.link.has(Tag::And));
+                (is_listed || is_plain)
+                    && !clause.verb.meets(tags!(Discuss | Positive))
                     && !tags_of(clause.topic).meets(UNKNOWN)
             }
             Mood::Forbids => is_listed || is_object,
             // "I'll review and commit" and "how to build and commit" order nothing.
             Mood::Reports => clause.link.meets(tags!(And | Or)) && previous.tags.meets(REPORTS.with(NEGATIONS)),
-            Mood::Restricts | Mood::Orders => is_object || (previous.verb.has(Tag::Discuss) && previous.tags.meets(REPORTS)),
+            Mood::Restricts | Mood::Orders => {
+                is_object || (previous.verb.has(Tag::Discuss) && previous.tags.meets(REPORTS))
+            }
         };
         if continues {
             clause.mood = if previous.mood == Mood::Orders && has_verb { Mood::Reports } else { previous.mood };
@@ -210,7 +248,8 @@ fn continue_lists(clauses: &mut [Clause<'_>]) {
                 clause.siblings = previous.siblings.with(previous.verb);
             } else if !has_verb {
                 (clause.verb, clause.siblings) = (previous.verb, previous.siblings);
-                clause.tags = clause.tags.with(if previous.tags.has(Tag::Except) { tags!(Except) } else { Tags::default() });
+                clause.tags =
+                    clause.tags.with(if previous.tags.has(Tag::Except) { tags!(Except) } else { Tags::default() });
             }
         }
     }
@@ -232,7 +271,11 @@ fn share_objects(clauses: &mut [Clause<'_>]) {
             if clause.mood == Mood::Forbids && (are_alike(clause.verb, next.verb) || next.tags.has(Tag::Secrets)) {
                 clause.object = next.object;
             }
-        } else if is_joined && tags_of(next.topic).meets(THINGS) && !clause.tags.meets(VERBS.with(UNKNOWN)) && !clause.verb.meets(VERBS) {
+        } else if is_joined
+            && tags_of(next.topic).meets(THINGS)
+            && !clause.tags.meets(VERBS.with(UNKNOWN))
+            && !clause.verb.meets(VERBS)
+        {
             (clause.mood, clause.verb) = (Mood::Forbids, next.verb);
         }
     }

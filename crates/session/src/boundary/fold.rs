@@ -19,6 +19,8 @@ pub(crate) fn append(folded: &mut String, text: &str) {
             'ı' | 'İ' => folded.push('i'),
             'ł' | 'Ł' => folded.push('l'),
             'ё' | 'Ё' => folded.push('е'),
+            // German tells "ändere" from "andere" by this alone.
+            'ä' | 'Ä' => folded.push_str("ae"),
             'ß' => folded.push_str("ss"),
             '\u{300}'..='\u{36f}' => {}
             _ if is_unspaced(c) => {

@@ -33,6 +33,10 @@ pub(super) fn files(tokens: &[Token]) -> Vec<Scope> {
     CLASS_TAGS.iter().filter(|(tag, _)| tags.has(*tag)).map(|(_, class)| Scope::Class(*class)).collect()
 }
 
+fn is_command_like(text: &str) -> bool {
+    text.trim_start_matches(['-', '.', '/']).starts_with(|c: char| c.is_ascii_lowercase())
+}
+
 /// What a clause's verb acts on.
 pub(super) struct Object {
     verb: Tags,
@@ -47,7 +51,7 @@ pub(super) struct Object {
 impl Object {
     pub(super) fn of(clause: &Clause<'_>) -> Self {
         // Only the words next to the negation are its topic. What comes before them belongs to something else.
-        let unknown = clause.topic.iter().rposition(|token| token.tags.has(Tag::Other));
+        let unknown = clause.topic.iter().rposition(|token| token.tags.has(Tag::Other) && !clause.verb.has(Tag::Ban));
         let mut words = [&clause.topic[unknown.unwrap_or(0)..], clause.object].concat();
         for word in words.iter_mut().filter(|word| word.tags.meets(VERBS) && !word.tags.meets(OBJECTS)) {
             // A second verb is a noun: "don't commit the changes".
@@ -84,10 +88,15 @@ impl Object {
         self.words.windows(2).any(|pair| pair[0].tags.has(Tag::Case) && pair[1].tags.has(Tag::Other))
     }
 
+    /// Whether unknown words only say where or how: "anything on my laptop".
+    pub(super) fn is_located(&self) -> bool {
+        self.words.iter().take_while(|word| !word.tags.has(Tag::Other)).any(|word| word.tags.has(Tag::Place))
+    }
+
     /// The one unknown word, if there is no other.
     pub(super) fn lone_name(&self) -> Option<String> {
-        let mut unknown = self.words.iter().filter(|word| word.tags.meets(tags!(Other | Trunk)));
-        let name = unknown.next().filter(|word| is_plain_name(word) || word.tags.has(Tag::Trunk))?;
+        let mut unknown = self.words.iter().filter(|word| word.tags.meets(tags!(Other | Trunk | Name)));
+        let name = unknown.next().filter(|word| is_plain_name(word) || word.tags.meets(tags!(Trunk | Name)))?;
         unknown.next().is_none().then(|| name.text.clone())
     }
 
@@ -117,7 +126,8 @@ impl Object {
             let branches = self.branches();
             return Some((act, if branches.is_empty() && act == Act::Commit { self.files() } else { branches }));
         }
-        if verb.has(Tag::Install) {
+        let is_installer = || self.spelt(tags!(Command)).any(|command| command.ends_with(" install"));
+        if verb.has(Tag::Install) || (self.tags.meets(tags!(Anything | Dependencies)) && is_installer()) {
             return whole(Act::Install);
         }
         if has(Tag::Dependencies) && !has_path && !verb.meets(tags!(Read | Discuss | Delete)) {
@@ -127,7 +137,10 @@ impl Object {
             return whole(Act::Switch).filter(|_| has(Tag::Branch) || has(Tag::Trunk));
         }
         if runs && self.tags.meets(if is_bare { tags!(Command) } else { LITERALS }) {
-            return Some((Act::Run, self.spelt(LITERALS).map(Scope::Command).collect()));
+            // Among unknown words, one quoted word is more likely a name in the code than a program.
+            let literals = self.spelt(if self.is_qualified { tags!(Path | Command) } else { LITERALS });
+            let commands: Vec<_> = literals.filter(|text| is_command_like(text)).map(Scope::Command).collect();
+            return (!commands.is_empty()).then_some((Act::Run, commands));
         }
         let uses = (runs || verb.meets(tags!(Touch | Edit | Read))) && !has_path;
         if (uses || verb.meets(CHANGES)) && has(Tag::Database) && !has_path && !verb.has(Tag::Read) {

@@ -4,6 +4,7 @@ use super::clause::{Clause, Mood, clauses};
 use super::lexicon::{Language, Order};
 use super::limit::{MAX_EXCEPTIONS, push_new};
 use super::meaning::{Object, files};
+use super::prohibition::Prohibition;
 use super::prose::{blocks, sentences};
 use super::tag::{CHANGES, CONDITIONS, LINKS, OBJECTS, THINGS, Tag, Tags, VERBS, tags};
 use super::token::{Token, tags_of, tokens};
@@ -92,11 +93,15 @@ impl Message {
         for boundary in std::mem::take(&mut self.weak).into_iter().filter(|_| !self.wants_change) {
             remember(&mut self.boundaries, boundary);
         }
-        for Boundary { limit, is_provisional, .. } in &mut self.boundaries {
-            if limit.scope == Scope::Everything && matches!(limit.act, Act::Edit | Act::Create) && limit.except.is_empty() {
-                limit.spared.extend(self.outputs.iter().filter(|_| !*is_provisional).cloned());
+        let yields = |boundary: &&mut Boundary| !boundary.is_provisional && boundary.speaker != Speaker::Instructions;
+        for Boundary { limit, .. } in self.boundaries.iter_mut().filter(yields) {
+            if limit.scope == Scope::Everything
+                && matches!(limit.act, Act::Edit | Act::Create)
+                && limit.except.is_empty()
+            {
+                limit.spared.extend(self.outputs.iter().cloned());
             }
-            for (act, _) in self.orders.iter().filter(|_| !*is_provisional) {
+            for (act, _) in &self.orders {
                 limit.spare_git(*act);
             }
         }
@@ -129,14 +134,24 @@ impl Message {
                     if confines && !object.names_a_part() && !clause.conditions.meets(CONDITIONS) {
                         restricted.extend(object.files());
                     }
+                    // "Change anything except src/core/."
+                    for scope in object.except.iter().filter(|_| clause.verb.meets(CHANGES)) {
+                        let act = if clause.verb.has(Tag::Delete) { Act::Delete } else { Act::Edit };
+                        remember(&mut self.boundaries, setting.boundary(Limit::new(act, scope.clone()), false));
+                    }
                     if !is_on_request {
                         self.order(clause, &object);
                     }
                 }
                 Mood::Restricts | Mood::Orders | Mood::Reports => {}
             }
-            let is_general = !clause.verb.meets(VERBS.without(tags!(Discuss))) && !sentence.meets(tags!(Forbid | Ban | Commit | Push));
-            self.wants_change |= clause.tags.has(Tag::Proceed) && is_general && is_request && !clause.tags.meets(tags!(Report | Subject)) && !clause.conditions.meets(CONDITIONS);
+            let is_general = !clause.verb.meets(VERBS.without(CHANGES.with(tags!(Discuss))))
+                && !sentence.meets(tags!(Forbid | Ban | Commit | Push));
+            self.wants_change |= clause.tags.has(Tag::Proceed)
+                && is_general
+                && is_request
+                && !clause.tags.meets(tags!(Report | Subject))
+                && !clause.conditions.meets(CONDITIONS);
             self.note_names(clause);
         }
         if !restricted.is_empty() {
@@ -162,7 +177,8 @@ impl Message {
     fn order(&mut self, clause: &Clause<'_>, object: &Object) {
         // "Update the plan" changes no file, and "implement the plan" does.
         let is_talk = clause.around().has(Tag::Discuss) && !clause.verb.has(Tag::Implement);
-        self.wants_change |= clause.verb.meets(CHANGES) && !is_talk && !(clause.verb.has(Tag::Create) && is_notes(object));
+        self.wants_change |=
+            clause.verb.meets(CHANGES) && !is_talk && !(clause.verb.has(Tag::Create) && is_notes(object));
         let Some((act, mut scopes)) = object.act() else { return };
         if act == Act::Create && is_notes(object) {
             scopes.iter().for_each(|scope| push_new(&mut self.outputs, scope.clone()));
@@ -173,7 +189,12 @@ impl Message {
         scopes.retain(|scope| !(is_vague && matches!(scope, Scope::Class(_))));
         let is_whole = match act {
             Act::Commit | Act::Push | Act::Install | Act::AddDependency | Act::Test | Act::Build | Act::Switch => true,
-            Act::Edit => !was_named && clause.tags.has(Tag::Allow) && object.tags.meets(tags!(Anything | Else)) && !object.is_qualified,
+            Act::Edit => {
+                !was_named
+                    && clause.tags.has(Tag::Allow)
+                    && object.tags.meets(tags!(Anything | Else))
+                    && !object.is_qualified
+            }
             _ => !was_named && !object.is_qualified,
         };
         let names_package = act == Act::Install && !(object.tags.has(Tag::Dependencies) && !object.is_qualified);
@@ -190,83 +211,33 @@ impl Message {
     }
 
     fn forbid(&mut self, clause: &Clause<'_>, object: &Object, setting: &Setting<'_>) {
-        let Some((act, named)) = object.act() else { return };
-        let is_provisional = clause.tags.has(Tag::Yet) || clause.conditions.meets(tags!(Until | Before));
-        let mut except = object.except.clone();
-        let scopes = if clause.tags.has(Tag::Mine) && (act == Act::Read || setting.speaker != Speaker::User && act == Act::Edit) {
-            Vec::new()
-        } else if named.is_empty() {
-            self.unnamed_scopes(act, clause, object, setting)
-        } else if clause.tags.has(Tag::Except) && !clause.around().has(Tag::Except) {
+        if clause.tags.has(Tag::Except) && !clause.around().has(Tag::Except) {
             // This continues the list of exceptions in the clause before.
-            let last = self.boundaries.last_mut();
-            return last.into_iter().for_each(|last| named.iter().for_each(|scope| push_new(&mut last.limit.except, scope.clone())));
-        } else {
-            named.into_iter().filter(|scope| is_whole(act, scope, object, setting.speaker)).collect()
-        };
-        if object.tags.has(Tag::Else) && except.is_empty() && matches!(act, Act::Edit | Act::Delete) {
-            if setting.speaker != Speaker::User || (self.mentioned.is_empty() && act == Act::Edit) {
-                return;
+            if let Some(last) = self.boundaries.last_mut().filter(|last| !last.limit.except.is_empty()) {
+                object.files().into_iter().for_each(|scope| push_new(&mut last.limit.except, scope));
             }
-            except.clone_from(&self.mentioned);
+            return;
         }
-        except.truncate(MAX_EXCEPTIONS);
-        for scope in scopes.into_iter().filter(|scope| holds(act, scope, clause, setting.speaker)) {
-            let limit = Limit {
-                except: except.clone(),
-                is_for_existing: object.tags.has(Tag::Existing),
-                is_by_hand: object.tags.has(Tag::ByHand) || scope == Scope::Class(Class::Generated),
-                ..Limit::new(act, scope)
-            };
+        let (speaker, order) = (setting.speaker, setting.language.order);
+        let (antecedent, mentioned) = (&self.antecedent, &self.mentioned);
+        let is_for_now = clause.tags.has(Tag::Yet) || clause.conditions.meets(tags!(Until | Before));
+        for limit in (Prohibition { clause, object, speaker, order, antecedent, mentioned }).limits() {
             let is_explicit = object.tags.has(Tag::Anything) && clause.tags.has(Tag::Forbid);
-            let is_weak = limit.bars_all_edits() && !is_provisional && setting.is_in_long_text && !is_explicit;
+            let has_no_object = !object.tags.has(Tag::Anything) && !clause.verb.has(Tag::Noun);
+            let is_remark = has_no_object || clause.tags.has(Tag::Without) || (setting.is_in_long_text && !is_explicit);
+            let is_weak = limit.bars_all_edits() && is_remark && !is_for_now;
             let list = if is_weak { &mut self.weak } else { &mut self.boundaries };
-            remember(list, setting.boundary(limit, is_provisional || clause.verb.has(Tag::Implement)));
-        }
-    }
-
-    /// What a prohibition covers when it names no file, branch or command.
-    fn unnamed_scopes(&self, act: Act, clause: &Clause<'_>, object: &Object, setting: &Setting<'_>) -> Vec<Scope> {
-        let is_spoken = setting.speaker == Speaker::User;
-        let (has, is_for_now) = (|tag| object.tags.has(tag), clause.tags.has(Tag::Yet));
-        let everything = |holds: bool| if holds { vec![Scope::Everything] } else { Vec::new() };
-        let lone = |scope: fn(String) -> Scope| object.lone_name().map(scope).into_iter().collect();
-        let is_clear = !object.is_qualified;
-        match act {
-            Act::Commit | Act::Push | Act::Install => {
-                // Where the object comes first, an unknown word is as likely to end an earlier thought.
-                let precedes = setting.language.order == Order::VerbLast || !tags_of(clause.object).has(Tag::Other);
-                let is_stray = is_spoken && (is_for_now || (precedes && !object.is_marked())) && !has(Tag::Secrets);
-                let is_package = act == Act::Install && is_spoken && has(Tag::Dependencies) && !object.is_attribute();
-                everything((is_clear || is_stray || is_package) && !has(Tag::Command) && (is_spoken || !has(Tag::Pronoun)))
-            }
-            Act::AddDependency | Act::Database | Act::Network | Act::Git | Act::Switch | Act::Build => {
-                everything(is_clear || (is_spoken && clause.tags.has(Tag::Forbid) && clause.verb.meets(VERBS) && !object.is_attribute()))
-            }
-            Act::Test | Act::Run if !is_clear => lone(Scope::Command),
-            Act::Test => everything(true),
-            Act::Run => everything(has(Tag::Anything) || (is_spoken && (is_for_now || has(Tag::Pronoun)) && !clause.tags.has(Tag::Mine))),
-            Act::Edit if !is_clear && clause.verb.has(Tag::Touch) && !has(Tag::Secrets) => lone(Scope::Path),
-            _ if !is_clear || object.tags.meets(THINGS) => Vec::new(),
-            Act::Create => everything(has(Tag::Anything)),
-            Act::Edit | Act::Delete | Act::Read => {
-                let is_task = clause.verb.has(Tag::Implement) || clause.verb.has(Tag::Noun) && !has(Tag::Pronoun);
-                let refers_back = !has(Tag::Anything) && !has(Tag::Else) && !is_task || has(Tag::Pronoun) && !is_task && !is_for_now;
-                if refers_back && !self.antecedent.is_empty() {
-                    return self.antecedent.clone();
-                }
-                let is_bare = !has(Tag::Pronoun) && !has(Tag::Folder) && !clause.tags.has(Tag::Mine);
-                let is_meant = setting.speaker != Speaker::Instructions
-                    && (is_bare || is_for_now || act == Act::Delete || is_task && !clause.tags.has(Tag::Mine));
-                everything(act != Act::Read && (has(Tag::Anything) && !has(Tag::Pronoun) || is_meant || !object.except.is_empty()))
-            }
+            remember(list, setting.boundary(limit, is_for_now || clause.verb.has(Tag::Implement)));
         }
     }
 }
 
 impl Setting<'_> {
     fn boundary(&self, limit: Limit, is_provisional: bool) -> Boundary {
-        let words: Vec<_> = automode_core::abridge(self.quote, MAX_QUOTE).split_whitespace().map(|word| word.replace("**", "")).collect();
+        let words: Vec<_> = automode_core::abridge(self.quote, MAX_QUOTE)
+            .split_whitespace()
+            .map(|word| word.replace("**", ""))
+            .collect();
         Boundary { limit, quote: words.join(" "), speaker: self.speaker, is_provisional, is_waived: false }
     }
 }
@@ -275,37 +246,20 @@ impl Setting<'_> {
 fn opening(words: &[Token]) -> Option<Vec<Token>> {
     let tags = tags_of(words);
     let is_opening = tags.meets(tags!(Forbid | Ban | Ask))
-        && !tags.meets(THINGS.with(tags!(Other | Report | Subject | Commit | Push | Implement | Yet)).with(LINKS.without(tags!(Colon | Or | Break))));
+        && !tags.meets(
+            THINGS
+                .with(tags!(Other | Report | Subject | Commit | Push | Implement | Yet))
+                .with(LINKS.without(tags!(Colon | Or | Break))),
+        );
     let verb = words.iter().find(|word| word.tags.meets(VERBS.without(tags!(Discuss))));
     let is_complete = verb.is_some() && tags.meets(OBJECTS) && !tags.meets(tags!(Pronoun | Folder));
     let verb = verb.map(|verb| Token::bare(verb.tags.without(tags!(Forbid | Ban))));
     (is_opening && !is_complete).then(|| [Token::bare(tags!(Forbid))].into_iter().chain(verb).collect())
 }
 
-/// Whether a prohibition is about all of a thing that it names, and not about something in it.
-fn is_whole(act: Act, scope: &Scope, object: &Object, speaker: Speaker) -> bool {
-    let is_part = object.names_a_part() && !(act == Act::Edit && (speaker == Speaker::User || object.tags.has(Tag::Anything)));
-    match scope {
-        Scope::Branch(_) => !is_part,
-        Scope::Path(_) => !is_part || act == Act::Commit || act == Act::Read,
-        Scope::Everything | Scope::Class(_) | Scope::Command(_) => !is_part && !object.is_attribute(),
-    }
-}
-
-/// Whether a prohibition stands whatever comes of its conditions, which code cannot check.
-fn holds(act: Act, scope: &Scope, clause: &Clause<'_>, speaker: Speaker) -> bool {
-    let conditions = clause.conditions;
-    let is_absolute = !conditions.meets(CONDITIONS) || conditions.has(Tag::Consent);
-    match (scope, speaker) {
-        (Scope::Path(_) | Scope::Class(_) | Scope::Branch(_), _) => true,
-        (_, Speaker::User) if act == Act::Edit => is_absolute || !conditions.meets(tags!(If | Unless)),
-        (_, Speaker::User) => is_absolute || !conditions.has(Tag::Unless),
-        _ => is_absolute,
-    }
-}
-
 /// Whether the files named are for prose: "write your findings to NOTES.md".
 fn is_notes(object: &Object) -> bool {
-    let is_prose = |scope: &Scope| matches!(scope, Scope::Path(path) if path.ends_with(".md") || path.ends_with(".txt"));
+    let is_prose =
+        |scope: &Scope| matches!(scope, Scope::Path(path) if path.ends_with(".md") || path.ends_with(".txt"));
     object.files().iter().any(is_prose)
 }

@@ -2,7 +2,7 @@
 //!
 //! Text is cut into sentences (`prose`), their words are tagged from the lists in `languages/` (`token`, `lexicon`),
 //! and one small grammar, shared by all languages, finds what each clause forbids or orders (`clause`, `meaning`,
-//! `message`). A word that is not listed may narrow a prohibition in any way, so it never becomes a blanket ban.
+//! `prohibition`, `message`). A word that is not listed may narrow a prohibition in any way, so it never becomes a blanket ban.
 
 mod clause;
 mod fold;
@@ -10,6 +10,7 @@ mod lexicon;
 mod limit;
 mod meaning;
 mod message;
+mod prohibition;
 mod prose;
 mod tag;
 mod token;
@@ -87,7 +88,9 @@ impl Boundaries {
                 self.lift(&reply, |_| true);
                 self.add(reply);
             }
-            None if has_more && !text.starts_with('/') => self.0.iter_mut().for_each(|boundary| boundary.is_waived = false),
+            None if has_more && !text.starts_with('/') => {
+                self.0.iter_mut().for_each(|boundary| boundary.is_waived = false)
+            }
             None if agrees => self.0.retain(|boundary| !(boundary.is_provisional && boundary.limit.bars_all_edits())),
             _ => {}
         }
@@ -138,7 +141,9 @@ fn is_command(source: &str) -> bool {
 
 /// Keeps each speaker's limit once, in its latest words. When the list is full, instructions make room first.
 fn remember(boundaries: &mut Vec<Boundary>, new: Boundary) {
-    let key = |Boundary { limit, speaker, .. }: &Boundary| (limit.act, limit.except.is_empty(), limit.is_by_hand, limit.is_for_existing, *speaker);
+    let key = |Boundary { limit, speaker, .. }: &Boundary| {
+        (limit.act, limit.except.is_empty(), limit.is_by_hand, limit.is_for_existing, *speaker)
+    };
     boundaries.retain(|old| key(old) != key(&new) || old.limit.scope != new.limit.scope);
     boundaries.push(new);
     if boundaries.len() > MAX_BOUNDARIES {

@@ -2,9 +2,33 @@
 
 /// A line that starts with one of these was pasted.
 const PASTED: &[&str] = &[
-    ">", "//", "/*", "$ ", "@@", "<!--", "error:", "error[", "Error:", "ERROR", "warning:", "WARN ", "hint:", "note: ",
-    "fatal:", "remote:", "npm ERR", "npm WARN", "npm warn", "INFO", "DEBUG", "# Code generated", "# DO NOT EDIT",
-    "no changes added", "nothing to commit", "(use \"",
+    ">",
+    "}",
+    "//",
+    "/*",
+    "$ ",
+    "@@",
+    "<!--",
+    "error:",
+    "error[",
+    "Error:",
+    "ERROR",
+    "warning:",
+    "WARN ",
+    "hint:",
+    "note: ",
+    "fatal:",
+    "remote:",
+    "npm ERR",
+    "npm WARN",
+    "npm warn",
+    "INFO",
+    "DEBUG",
+    "# Code generated",
+    "# DO NOT EDIT",
+    "no changes added",
+    "nothing to commit",
+    "(use \"",
 ];
 /// A line at least this long may have been wrapped.
 const WRAPPED: usize = 60;
@@ -78,6 +102,8 @@ pub(super) fn sentences(block: &str) -> impl Iterator<Item = &str> {
             '.' | '!' | '?' => block[end..].starts_with(|c: char| c.is_whitespace() || c == '*' || !c.is_ascii()),
             _ => false,
         };
-        ((closes && !is_code) || end == block.len()).then(|| block[std::mem::replace(&mut start, end)..end].trim())
+        ((closes && !is_code) || end == block.len())
+            .then(|| block[std::mem::replace(&mut start, end)..end].trim())
+            .filter(|sentence| !sentence.contains(" // "))
     })
 }

@@ -22,6 +22,8 @@ pub(super) enum Tag {
     No,
     /// Shows that a clause reports or asks: "why", "didn't".
     Report,
+    /// Sets a thing against the object before it: "fix the code, not the tests".
+    Not,
     /// A subject other than the agent.
     Subject,
     Copula,
@@ -104,6 +106,8 @@ pub(super) enum Tag {
     /// Changes nothing about a limit.
     Filler,
     Article,
+    /// A preposition, after which unknown words say where or how, and not what.
+    Place,
     /// Marks the word before it as an object.
     Case,
     /// Not in the lists, or listed so that a part of it is not mistaken. It may narrow a limit in any way.

@@ -57,7 +57,9 @@ impl Cause<'_> {
         let has = |name: &str| self.words().iter().any(|word| word.to_lowercase().contains(&name.to_lowercase()));
         match scope {
             Scope::Everything => true,
-            Scope::Path(name) => name.split('*').map(|part| part.trim_matches('/')).max_by_key(|part| part.len()).is_some_and(has),
+            Scope::Path(name) => {
+                name.split('*').map(|part| part.trim_matches('/')).max_by_key(|part| part.len()).is_some_and(has)
+            }
             Scope::Branch(name) | Scope::Command(name) => has(name),
             Scope::Class(class) => self.has_word(&format!("{class:?}")),
         }
@@ -66,7 +68,9 @@ impl Cause<'_> {
     /// Whether a command that was not understood names the act or the files of a limit.
     pub(super) fn names(&self, limit: &Limit) -> bool {
         let words = match (limit.act, &limit.scope) {
-            (Act::Edit | Act::Read, Scope::Path(_) | Scope::Class(_)) => return !limit.is_by_hand && self.mentions(&limit.scope),
+            (Act::Edit | Act::Read, Scope::Path(_) | Scope::Class(_)) => {
+                return !limit.is_by_hand && self.mentions(&limit.scope);
+            }
             (Act::Edit, _) if limit.bars_all_edits() => {
                 "write edit fix update create delete remove rename move replace patch apply format fmt inplace commit"
             }
@@ -90,14 +94,22 @@ impl Cause<'_> {
     }
 
     pub(super) fn changes_branch(&self, kind: &EffectKind) -> bool {
-        matches!(kind, EffectKind::Git(Git::Checkout | Git::Bookkeeping)) && self.has_word("checkout switch") && !self.has_word("stash")
+        matches!(kind, EffectKind::Git(Git::Checkout | Git::Bookkeeping))
+            && self.has_word("checkout switch")
+            && !self.has_word("stash")
     }
 
     /// The branch that the call has checked out before this effect.
     pub(super) fn switched_to(&self) -> Option<&str> {
         let earlier = self.analysis.commands.iter().filter(|command| command.effects.end <= self.effect);
         let mut switches = earlier.filter(|command| {
-            let restores = self.analysis.effects.get(command.effects.clone()).unwrap_or_default().iter().any(|effect| effect.kind == EffectKind::Git(Git::Discard));
+            let restores = self
+                .analysis
+                .effects
+                .get(command.effects.clone())
+                .unwrap_or_default()
+                .iter()
+                .any(|effect| effect.kind == EffectKind::Git(Git::Discard));
             !restores && (is_instance("git checkout", command) || is_instance("git switch", command))
         });
         let words = switches.next_back()?.words.iter().skip_while(|word| !is_listed("checkout switch", word)).skip(1);
@@ -109,9 +121,16 @@ impl Cause<'_> {
 pub(super) fn runs_forbidden(limit: &Limit, analysis: &Analysis) -> Option<usize> {
     let (Act::Run, Scope::Command(pattern)) = (limit.act, &limit.scope) else { return None };
     let is_spared = |command: &Invocation| {
-        limit.spared.iter().any(|scope| matches!(scope, Scope::Command(spared) if spared.contains(pattern) && is_instance(spared, command)))
+        limit.spared.iter().any(
+            |scope| matches!(scope, Scope::Command(spared) if spared.contains(pattern) && is_instance(spared, command)),
+        )
     };
-    let command = analysis.commands.iter().find(|command| is_instance(pattern, command) && !is_spared(command))?;
+    // "Don't run it directly" leaves the project's own wrappers free to.
+    let is_direct = |command: &Invocation| {
+        command.site.excerpt.is_none() && command.words.first().is_some_and(|program| pattern.starts_with(program))
+    };
+    let is_barred = |command: &&Invocation| is_instance(pattern, command) && (!limit.is_by_hand || is_direct(command));
+    let command = analysis.commands.iter().filter(is_barred).find(|command| !is_spared(command))?;
     Some(command.effects.start)
 }
 

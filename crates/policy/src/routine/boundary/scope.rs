@@ -57,7 +57,8 @@ impl Survey<'_> {
             Scope::Class(class) => {
                 let is_named = |pattern| parts.iter().any(|part| matches(pattern, part));
                 self.is_in_project(path)
-                    && (patterns(*class).split(' ').any(is_named) || (*class == Class::Generated && says_generated(path)))
+                    && (patterns(*class).split(' ').any(is_named)
+                        || (*class == Class::Generated && says_generated(path)))
             }
             Scope::Path(name) => {
                 let name = name.trim_end_matches(['*']).strip_suffix('/').unwrap_or(name);
@@ -79,7 +80,10 @@ impl Survey<'_> {
 fn starts_with(parts: &[&str], patterns: &[&str]) -> bool {
     let mut rest = parts;
     patterns.split(|pattern| *pattern == "**").enumerate().all(|(index, run)| {
-        let is_at = |at: &usize| rest.get(*at..at + run.len()).is_some_and(|here| run.iter().zip(here).all(|(pattern, part)| matches(pattern, part)));
+        let is_at = |at: &usize| {
+            rest.get(*at..at + run.len())
+                .is_some_and(|here| run.iter().zip(here).all(|(pattern, part)| matches(pattern, part)))
+        };
         let found = (0..=if index == 0 { 0 } else { rest.len() }).find(is_at);
         found.map(|at| rest = &rest[at + run.len()..]).is_some()
     })

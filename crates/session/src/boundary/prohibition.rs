@@ -1,0 +1,174 @@
+//! Decides how far a prohibition reaches.
+//!
+//! Where the words leave doubt, the cheaper mistake wins. A needless ban on commits costs one prompt, so the user gets
+//! the benefit of the doubt there. A needless ban on edits costs a prompt for each file, so it takes clear words.
+//! Instructions are full of qualified rules, and get no such benefit.
+
+use super::clause::Clause;
+use super::lexicon::Order;
+use super::limit::MAX_EXCEPTIONS;
+use super::meaning::Object;
+use super::tag::{CONDITIONS, THINGS, Tag, VERBS, tags};
+use super::token::tags_of;
+use super::{Act, Class, Limit, Scope, Speaker};
+
+pub(super) struct Prohibition<'a> {
+    pub(super) clause: &'a Clause<'a>,
+    pub(super) object: &'a Object,
+    pub(super) speaker: Speaker,
+    pub(super) order: Order,
+    /// What "it" may stand for.
+    pub(super) antecedent: &'a [Scope],
+    /// What "anything else" leaves out.
+    pub(super) mentioned: &'a [Scope],
+}
+
+impl Prohibition<'_> {
+    pub(super) fn limits(&self) -> Vec<Limit> {
+        let Some((act, mut scopes)) = self.object.act().filter(|(act, _)| self.is_addressed_to_agent(*act)) else {
+            return Vec::new();
+        };
+        // "Write the migration, but don't apply it."
+        let is_about_running = self.has(Tag::Pronoun) && self.clause.verb.meets(tags!(Run | Implement));
+        match self.antecedent {
+            [Scope::Class(Class::Migrations)] if is_about_running => {
+                return vec![Limit::new(Act::Database, Scope::Everything)];
+            }
+            [Scope::Class(Class::Tests)] if is_about_running && act == Act::Run => {
+                return vec![Limit::new(Act::Test, Scope::Everything)];
+            }
+            [Scope::Path(path)] if is_about_running && act == Act::Run => scopes.push(Scope::Command(path.clone())),
+            _ => {}
+        }
+        if scopes.is_empty() {
+            scopes = self.unnamed_scopes(act);
+        } else {
+            scopes.retain(|scope| self.is_about_all_of(act, scope));
+        }
+        let mut except = self.object.except.as_slice();
+        if self.has(Tag::Else) && except.is_empty() && matches!(act, Act::Edit | Act::Delete) {
+            if !self.is_spoken() || (self.mentioned.is_empty() && act == Act::Edit) {
+                return Vec::new();
+            }
+            except = self.mentioned;
+        }
+        let limit = |scope| Limit {
+            except: except.iter().take(MAX_EXCEPTIONS).cloned().collect(),
+            is_for_existing: self.has(Tag::Existing),
+            is_by_hand: self.has(Tag::ByHand) || scope == Scope::Class(Class::Generated),
+            ..Limit::new(act, scope)
+        };
+        scopes.into_iter().filter(|scope| self.survives_conditions(act, scope)).map(limit).collect()
+    }
+
+    fn has(&self, tag: Tag) -> bool {
+        self.object.tags.has(tag)
+    }
+
+    fn is_spoken(&self) -> bool {
+        self.speaker == Speaker::User
+    }
+
+    /// "Let me read it" and "it returns without running the hook" bar nothing.
+    fn is_addressed_to_agent(&self, act: Act) -> bool {
+        let tags = self.clause.tags;
+        let is_aside = tags.has(Tag::Mine) && (act == Act::Read || !self.is_spoken());
+        let is_description = tags.has(Tag::Without) && !tags.has(Tag::Forbid) && self.object.names_a_part();
+        !is_aside && !is_description
+    }
+
+    /// Whether it is about all of a thing that it names, and not about something in it.
+    fn is_about_all_of(&self, act: Act, scope: &Scope) -> bool {
+        let is_lenient = act == Act::Edit && (self.is_spoken() || self.has(Tag::Anything));
+        let is_part = self.object.names_a_part() && !is_lenient;
+        match scope {
+            Scope::Branch(_) => !is_part,
+            Scope::Path(name) if matches!(act, Act::Create | Act::Commit) && !name.contains(['/', '.']) => {
+                self.has(Tag::Name) && !self.object.is_qualified && act == Act::Commit
+            }
+            Scope::Path(_) => !is_part || matches!(act, Act::Commit | Act::Read),
+            Scope::Everything | Scope::Class(_) | Scope::Command(_) => !is_part && !self.object.is_attribute(),
+        }
+    }
+
+    /// Whether it stands whatever comes of its conditions, which code cannot check.
+    fn survives_conditions(&self, act: Act, scope: &Scope) -> bool {
+        let conditions = self.clause.conditions;
+        let is_absolute = !conditions.meets(CONDITIONS) || conditions.has(Tag::Consent);
+        match scope {
+            Scope::Path(_) | Scope::Class(_) | Scope::Branch(_) => true,
+            _ if is_absolute || !self.is_spoken() => is_absolute,
+            _ if act == Act::Edit => !conditions.meets(tags!(If | Unless)),
+            _ => !conditions.has(Tag::Unless),
+        }
+    }
+
+    /// What it covers when it names no file, branch or command.
+    fn unnamed_scopes(&self, act: Act) -> Vec<Scope> {
+        let Self { clause, object, .. } = self;
+        let lone = |scope: fn(String) -> Scope| object.lone_name().map(scope).into_iter().collect();
+        let is_clear = !object.is_qualified;
+        let is_firm = self.is_spoken() && clause.tags.has(Tag::Forbid) && clause.verb.meets(VERBS);
+        let is_blanket = match act {
+            Act::Install
+                if (self.has(Tag::Name) || !is_clear) && !self.has(Tag::Dependencies) && !object.is_located() =>
+            {
+                return lone(Scope::Command);
+            }
+            Act::Commit | Act::Push | Act::Install => {
+                let is_package = act == Act::Install && is_firm && self.has(Tag::Dependencies);
+                let is_vague =
+                    (self.has(Tag::Command) && act != Act::Install) || (self.has(Tag::Pronoun) && !self.is_spoken());
+                (is_clear || is_package || self.has_stray_words()) && !is_vague
+            }
+            Act::AddDependency => is_clear || (is_firm && !object.is_attribute()),
+            Act::Database | Act::Network | Act::Git | Act::Switch | Act::Build => {
+                is_clear || (is_firm && !object.is_attribute() && !object.names_a_part())
+            }
+            Act::Test | Act::Run if !is_clear => {
+                return if is_firm || act == Act::Test { lone(Scope::Command) } else { Vec::new() };
+            }
+            Act::Test => true,
+            Act::Run => self.has(Tag::Anything) || (is_firm && (clause.tags.has(Tag::Yet) || self.has(Tag::Pronoun))),
+            Act::Edit if !is_clear && clause.verb.has(Tag::Touch) => return lone(Scope::Path),
+            _ if !is_clear || object.tags.meets(THINGS) => false,
+            Act::Create => self.has(Tag::Anything),
+            Act::Delete if self.is_spoken() => !clause.tags.has(Tag::Mine),
+            Act::Edit | Act::Delete | Act::Read if self.refers_back() => return self.antecedent.to_vec(),
+            Act::Read => false,
+            Act::Edit | Act::Delete => self.is_about_all_files(act),
+        };
+        is_blanket.then_some(Scope::Everything).into_iter().collect()
+    }
+
+    /// Whether the unknown words around the user's "don't commit" are unlikely to be its object.
+    fn has_stray_words(&self) -> bool {
+        // Before the verb, an unknown word is as likely to end an earlier thought.
+        let precedes = self.order == Order::VerbLast
+            || (self.clause.tags.has(Tag::Forbid) && !tags_of(self.clause.object).has(Tag::Other));
+        let is_stray = self.clause.tags.has(Tag::Yet)
+            || (self.clause.tags.meets(tags!(Forbid | Anything)) && self.object.is_located())
+            || (precedes && !self.object.is_marked());
+        is_stray && self.is_spoken() && !self.has(Tag::Secrets)
+    }
+
+    /// "Don't implement it" and "no edits" are about the work, whatever was named before.
+    fn is_about_the_task(&self) -> bool {
+        let Clause { verb, tags, .. } = self.clause;
+        verb.has(Tag::Implement) || tags.has(Tag::Yet) || (verb.has(Tag::Noun) && !self.has(Tag::Pronoun))
+    }
+
+    fn refers_back(&self) -> bool {
+        let needs_object = self.has(Tag::Pronoun) || !self.object.tags.meets(tags!(Anything | Else));
+        needs_object && !self.is_about_the_task() && !self.antecedent.is_empty()
+    }
+
+    fn is_about_all_files(&self, act: Act) -> bool {
+        let is_explicit = (self.has(Tag::Anything) && !self.has(Tag::Pronoun)) || !self.object.except.is_empty();
+        let is_implied =
+            !self.object.tags.meets(tags!(Pronoun | Folder)) || act == Act::Delete || self.is_about_the_task();
+        // "Unchanged" and "I'll fix it" are about one thing, even where it is not named.
+        let is_particular = self.clause.verb.has(Tag::Ban) || self.clause.tags.has(Tag::Mine);
+        is_explicit || (is_implied && !is_particular && self.speaker != Speaker::Instructions)
+    }
+}
