@@ -20,6 +20,7 @@ mod context;
 pub mod disk;
 mod git;
 mod overlay;
+#[cfg_attr(not(feature = "powershell"), path = "powershell/absent.rs")]
 mod powershell;
 mod programs;
 pub mod repository;
