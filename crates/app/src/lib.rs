@@ -22,6 +22,7 @@ pub mod install;
 mod locations;
 pub mod log;
 mod mode;
+mod platform;
 mod remote;
 pub mod replay;
 pub mod scan;

@@ -5,12 +5,7 @@ use std::path::{self, Path, PathBuf};
 use automode_effects::repository;
 use automode_policy::BuildError;
 
-use crate::Error;
-
-#[cfg(not(windows))]
-const MANAGED: &str = "/etc/automode/config.toml";
-#[cfg(windows)]
-const MANAGED: &str = r"C:\ProgramData\automode\config.toml";
+use crate::{Error, platform};
 
 /// Where config and state are, and the environment that the program runs in.
 #[derive(Clone)]
@@ -34,7 +29,7 @@ impl Locations {
     pub fn in_home(home: impl Into<PathBuf>) -> Self {
         let home = home.into();
         Self {
-            managed: MANAGED.into(),
+            managed: platform::MANAGED_CONFIG.into(),
             config: home.join(".config/automode/config.toml"),
             requires_config: false,
             state: home.join(".local/state/automode"),

@@ -105,6 +105,17 @@ impl Rule {
         })
     }
 
+    /// Like [`matches_path`](Self::matches_path), in any letter case. A rule that restricts must hold on a disk that
+    /// ignores case.
+    pub fn matches_path_in_any_case(&self, tool: &str, path: &Path, anchors: Anchors<'_>) -> bool {
+        let fold = |text: &str| text.to_uppercase().to_lowercase();
+        let rule = Self { tool: self.tool.clone(), pattern: self.pattern.as_deref().map(fold) };
+        let [other, project, home] = [path, anchors.project, anchors.home].map(|path| fold(&path.to_string_lossy()));
+        // Folding can narrow a class such as `[!a-z]`.
+        self.matches_path(tool, path, anchors)
+            || rule.matches_path(tool, other.as_ref(), Anchors { project: project.as_ref(), home: home.as_ref() })
+    }
+
     /// Whether the rule covers fetching from `host`.
     pub fn matches_host(&self, host: &str) -> bool {
         self.matches("WebFetch", |pattern| {

@@ -10,6 +10,7 @@ use automode_core::{
 
 use crate::command::{Stream, Value, Word};
 use crate::disk::Unreadable;
+use crate::disk::platform;
 use crate::overlay::{Entry, Overlay};
 use crate::shell::{Interpreter, Scope};
 use crate::{Analysis, Invocation, Programs, Script, Workspace};
@@ -220,6 +221,7 @@ impl<'a> Context<'a> {
     /// Resolves a path. `None` if it is relative and the working directory is not known.
     pub(crate) fn place(&self, path: &str, follow: bool) -> Option<Place> {
         let follow = follow || path.ends_with('/') || path.ends_with("/.");
+        let path = &*platform::native(path);
         let path = if Path::new(path).is_absolute() { path.into() } else { self.scope.cwd()?.join(path) };
         Some(self.overlay.locate(&path, follow))
     }

@@ -16,11 +16,12 @@ pub struct Workspace {
 impl Workspace {
     /// A workspace with an empty environment and the system's usual temp directories.
     pub fn new(project: impl AsRef<Path>, home: impl AsRef<Path>) -> Self {
+        let home = disk::real_path(home.as_ref());
         Self {
             project: disk::real_path(project.as_ref()),
-            home: disk::real_path(home.as_ref()),
             variables: BTreeMap::new(),
-            temp: disk::TEMP_DIRECTORIES.iter().map(PathBuf::from).collect(),
+            temp: disk::platform::temp_directories(&home),
+            home,
             guarded: Vec::new(),
         }
     }

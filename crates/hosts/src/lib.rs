@@ -26,6 +26,7 @@ mod host;
 mod json;
 mod opencode;
 mod places;
+mod platform;
 mod reply;
 mod rules;
 mod setup;

@@ -70,19 +70,7 @@ impl Places {
 
     /// The directory of the machine's settings for `host`.
     pub fn managed(&self, host: Host) -> PathBuf {
-        self.root.join(match (host, std::env::consts::OS) {
-            (Host::ClaudeCode, "macos") => "Library/Application Support/ClaudeCode",
-            (Host::ClaudeCode, "windows") => "Program Files/ClaudeCode",
-            (Host::ClaudeCode, _) => "etc/claude-code",
-            (Host::Codex, "windows") => "ProgramData/OpenAI/Codex",
-            (Host::Codex, _) => "etc/codex",
-            (Host::Gemini, "macos") => "Library/Application Support/GeminiCli",
-            (Host::Gemini, "windows") => "ProgramData/gemini-cli",
-            (Host::Gemini, _) => "etc/gemini-cli",
-            (Host::OpenCode, "macos") => "Library/Application Support/opencode",
-            (Host::OpenCode, "windows") => "ProgramData/opencode",
-            (Host::OpenCode, _) => "etc/opencode",
-        })
+        self.root.join(crate::platform::managed_settings(host))
     }
 }
 

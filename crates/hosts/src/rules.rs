@@ -102,7 +102,7 @@ impl Collector<'_> {
         if verdict == Verdict::Allow && prefix.contains('*') {
             self.fault(Some(verdict), format!("the star in `{prefix}` would be taken for a wildcard"));
         } else {
-            self.add(verdict, &format!("{}({prefix}:*)", crate::tools::NATIVE_SHELL));
+            self.add(verdict, &format!("{}({prefix}:*)", crate::platform::NATIVE_SHELL));
         }
     }
 

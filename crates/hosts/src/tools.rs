@@ -5,9 +5,6 @@ use serde_json::{Map, Value};
 
 use crate::Host;
 
-/// The canonical tool for a host that runs the platform's own shell.
-pub(crate) const NATIVE_SHELL: &str = if cfg!(windows) { "PowerShell" } else { "Bash" };
-
 /// A host's tool, its canonical name, and the fields that are named differently: the host's, then the canonical one.
 pub(crate) type Mapping = (&'static str, &'static str, &'static [(&'static str, &'static str)]);
 

@@ -50,7 +50,7 @@ impl Survey<'_> {
         let Some(place) = effect.target.place().filter(|_| rule.is_for(tool) && !rule.matches_tool(tool)) else {
             return false;
         };
-        let matches = |path: &std::path::Path| rule.matches_path(tool, path, self.anchors());
+        let matches = |path: &std::path::Path| rule.matches_path_in_any_case(tool, path, self.anchors());
         let matches_below = || {
             let files = disk::walk(&place.real, 100_000, |directory| {
                 !directory.ends_with(".git") && !directory.ends_with("node_modules")

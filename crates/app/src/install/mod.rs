@@ -60,7 +60,7 @@ impl App {
     }
 
     fn on_path(&self, program: &str) -> impl Iterator<Item = PathBuf> {
-        let name = format!("{program}{}", env::consts::EXE_SUFFIX);
+        let name = format!("{program}{}", crate::platform::EXE_SUFFIX);
         self.path().map(move |directory| directory.join(&name)).filter(|file| file.is_file())
     }
 }

@@ -1,10 +1,6 @@
 //! A throwaway directory that stands for the root of a made-up machine.
 
 use std::collections::BTreeMap;
-#[cfg(unix)]
-use std::os::unix::fs::symlink;
-#[cfg(windows)]
-use std::os::windows::fs::symlink_file as symlink;
 use std::path::{Component, Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs, io};
@@ -15,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tempfile::TempDir;
 
+use crate::platform;
 use crate::{App, Error, Locations};
 
 const HOME: &str = "/home/dev";
@@ -133,7 +130,7 @@ impl Scratch {
 
     /// Even a link to `/etc` leads to the made-up machine's.
     fn link(&self, name: &str, target: &str) -> Result<(), Error> {
-        symlink(self.real(&locate(target)), self.prepare(name)?).map_err(Error::file(Path::new(name)))
+        platform::symlink(self.real(&locate(target)), self.prepare(name)?).map_err(Error::file(Path::new(name)))
     }
 
     /// Where to create `name`, with the directories above it made.
@@ -240,9 +237,8 @@ fn map_texts<T: Serialize + DeserializeOwned>(value: &T, map: &dyn Fn(&str) -> S
 
 fn write(path: &Path, text: &str) -> io::Result<()> {
     fs::write(path, text)?;
-    #[cfg(unix)]
     if text.starts_with("#!") {
-        fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
+        platform::make_executable(path)?;
     }
     Ok(())
 }

@@ -6,6 +6,7 @@ mod artifacts;
 mod credentials;
 mod files;
 mod names;
+pub(crate) mod platform;
 mod protected;
 mod zones;
 
@@ -13,5 +14,4 @@ pub use artifacts::{Artifact, artifact, holds_data, is_precious};
 pub use credentials::{is_credential, is_credential_store, is_dotenv};
 pub use files::{MAX_FILE_BYTES, TooManyFiles, Unreadable, locate, read_text, real_path, walk};
 pub use protected::{Protection, mentions_gate};
-pub(crate) use zones::TEMP_DIRECTORIES;
 pub use zones::{Zone, is_disk_device};

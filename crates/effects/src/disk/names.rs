@@ -4,13 +4,25 @@
 
 use std::path::Path;
 
+use super::platform::common_spelling;
+
 /// A path in lower case, with forward slashes and a slash at each end.
 pub(super) struct Folded(String);
 
 impl Folded {
     pub(super) fn new(path: &Path) -> Self {
-        let text = path.to_string_lossy().to_lowercase().replace('\\', "/").replace(' ', "␣");
-        Self(format!("/{}/", text.trim_matches('/')))
+        let spelling = common_spelling(&path.to_string_lossy());
+        Self(if spelling.contains(' ') { spelling.replace(' ', "␣") } else { spelling })
+    }
+
+    /// Whether the path is, or lies below, `base`.
+    pub(super) fn starts_with(&self, base: &Self) -> bool {
+        self.0.starts_with(&base.0)
+    }
+
+    /// The part of the path below `base`.
+    pub(super) fn below(&self, base: &Self) -> Option<Self> {
+        Some(Self(format!("/{}", self.0.strip_prefix(&base.0)?)))
     }
 
     pub(super) fn as_str(&self) -> &str {

@@ -12,7 +12,9 @@ const GATE: &str = ".automode.toml .config/automode .local/state/automode etc/au
     .claude/settings.json .claude/settings.local.json etc/claude-code application␣support/claudecode \
     .codex/config.toml .codex/hooks.json etc/codex \
     .gemini/settings.json .gemini/policies .gemini/trustedfolders.json etc/gemini-cli \
-    opencode.json opencode.jsonc .opencode/plugin .opencode/plugins .config/opencode/plugin .config/opencode/plugins";
+    opencode.json opencode.jsonc .opencode/plugin .opencode/plugins .config/opencode/plugin .config/opencode/plugins \
+    programdata/automode program␣files/claudecode programdata/openai/codex programdata/gemini-cli \
+    application␣support/geminicli";
 /// Where the hosts keep transcripts, from the home directory.
 const TRANSCRIPTS: &str = ".claude/projects .claude/history.jsonl .codex/sessions .gemini/tmp .local/share/opencode";
 const GIT: &str = ".git .gitconfig .config/git .gitmodules .hg .svn .jj";
@@ -65,13 +67,15 @@ impl Workspace {
     }
 
     fn protection_of(&self, path: &Path, whole: bool) -> Option<Protection> {
-        if self.guarded.iter().any(|guarded| path.starts_with(guarded) || (whole && guarded.starts_with(path))) {
+        let absolute = Folded::new(path);
+        let mut guarded = self.guarded.iter().map(|guarded| Folded::new(guarded));
+        if guarded.any(|guarded| absolute.starts_with(&guarded) || (whole && guarded.starts_with(&absolute))) {
             return Some(Protection::Gate);
         }
         if self.is_agent_note(path) {
             return None;
         }
-        let in_home = path.strip_prefix(self.home()).ok().map(Folded::new);
+        let in_home = absolute.below(&Folded::new(self.home()));
         if in_home.is_some_and(|path| path.is_under(TRANSCRIPTS) || (whole && path.leads_to(TRANSCRIPTS))) {
             return Some(Protection::Gate);
         }

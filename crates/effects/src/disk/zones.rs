@@ -1,10 +1,8 @@
 use std::path::{Path, PathBuf};
 
 use super::names::{Folded, is_listed};
+use super::platform::without_drive;
 use crate::{Workspace, repository};
-
-pub(crate) const TEMP_DIRECTORIES: &[&str] =
-    &["/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp", "/private/var/folders"];
 
 const STREAMS: &str = "dev/null dev/zero dev/stdin dev/stdout dev/stderr dev/tty dev/fd dev/random dev/urandom";
 const DISKS: &[&str] = &["sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "mapper/", "md", "dm-"];
@@ -36,7 +34,8 @@ impl Workspace {
         if path.starts_with(self.project()) && !self.is_vital(self.project()) {
             return Zone::Project;
         }
-        if Folded::new(path).is_under(STREAMS) {
+        let folded = Folded::new(path);
+        if folded.is_under(STREAMS) {
             return Zone::Stream;
         }
         if let Some(zone) = path.strip_prefix(self.home()).ok().and_then(agent_notes) {
@@ -46,9 +45,11 @@ impl Workspace {
             return Zone::Project;
         }
         // A home or a project may itself lie in a temp directory, which makes neither of them disposable.
-        let holds_work = self.home().starts_with(path) || self.project().starts_with(path);
+        let (home, project) = (Folded::new(self.home()), Folded::new(self.project()));
+        let holds_work = home.starts_with(&folded) || project.starts_with(&folded);
         let is_temp = |temp: &PathBuf| {
-            path.starts_with(temp) && !(path.starts_with(self.home()) && self.home().starts_with(temp))
+            let is_kept = |work: &Folded| folded.starts_with(work) && work.starts_with(&Folded::new(temp));
+            path.starts_with(temp) && !is_kept(&home) && !is_kept(&project)
         };
         if !holds_work && self.temp.iter().any(is_temp) { Zone::Temp } else { Zone::Outside }
     }
@@ -64,10 +65,10 @@ impl Workspace {
 
     /// Whether a real path is the root, a drive, a home or a system directory.
     pub fn is_vital(&self, path: &Path) -> bool {
-        if self.home().starts_with(path) {
+        let folded = Folded::new(path);
+        if Folded::new(self.home()).starts_with(&folded) {
             return true;
         }
-        let folded = Folded::new(path);
         let path = without_drive(folded.as_str());
         let is_home =
             path.split_once('/').is_some_and(|(top, user)| matches!(top, "home" | "users") && !user.contains('/'));
@@ -81,20 +82,6 @@ impl Workspace {
         let places = repository::worktrees(&root).into_iter().map(|worktree| worktree.join(inner));
         places.filter(|place| !self.is_vital(place)).collect()
     }
-}
-
-/// Drops a Windows drive, whether it is written `c:` or mounted as `mnt/c`.
-fn without_drive(path: &str) -> &str {
-    let rest = match path.as_bytes() {
-        [letter, b':', ..] if letter.is_ascii_alphabetic() => path.get(2..),
-        [b'm', b'n', b't', b'/', letter] | [b'm', b'n', b't', b'/', letter, b'/', ..]
-            if letter.is_ascii_alphabetic() =>
-        {
-            path.get(5..)
-        }
-        _ => None,
-    };
-    rest.map_or(path, |rest| rest.trim_start_matches('/'))
 }
 
 fn agent_notes(in_home: &Path) -> Option<Zone> {
@@ -115,4 +102,5 @@ fn agent_notes(in_home: &Path) -> Option<Zone> {
 pub fn is_disk_device(path: &Path) -> bool {
     let device = path.to_str().and_then(|path| path.strip_prefix("/dev/"));
     device.is_some_and(|name| DISKS.iter().any(|prefix| name.starts_with(prefix)))
+        || Folded::new(path).as_str().starts_with("physicaldrive")
 }

@@ -8,6 +8,7 @@ use std::path::{Component, Path, PathBuf};
 use automode_core::Place;
 
 use super::{Change, Entry, Overlay};
+use crate::disk::platform;
 use crate::disk::{self, MAX_FILE_BYTES, Unreadable};
 
 /// As many links as Linux follows in one path.
@@ -193,7 +194,7 @@ impl Overlay {
             .ok()
             .filter(|below| !self.moves_links && !below.iter().any(|name| name == ".."))?;
         // Elsewhere, resolving a name may also change its letter case.
-        if !cfg!(target_os = "linux") && below.iter().next().is_some() {
+        if platform::RESOLVING_CORRECTS_CASE && below.iter().next().is_some() {
             return None;
         }
         let (mut real, mut may_exist) = (self.root.clone(), true);

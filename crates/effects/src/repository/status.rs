@@ -9,6 +9,7 @@ use gix::index::entry::{Mode, Stage, Stat, stat};
 use gix::index::{Entry, extension};
 
 use super::{MAX_CONTENT_BYTES, Repository, RepositoryError, Tree, check_ignore_file, child, is_excluded};
+use crate::disk::platform;
 
 const MAX_ENTRIES: usize = 500_000;
 const MAX_DEPTH: usize = 256;
@@ -54,7 +55,7 @@ impl Repository {
         let mut walk = Walk {
             repository: self,
             excludes: self.excludes(path)?,
-            trusts_mode: self.config.flag("core.fileMode").unwrap_or(cfg!(unix)),
+            trusts_mode: self.config.flag("core.fileMode").unwrap_or(platform::HAS_FILE_MODES),
             entries: 0,
             found: Vec::new(),
         };

@@ -11,6 +11,7 @@ use super::holes::{self, ANYTHING, Holes, Origin, has_hole};
 use super::{MAX_TASK_DEPTH, Outcome, dotenv, path_of, settle, too_deep};
 use crate::command::{Stream, Word};
 use crate::context::Context;
+use crate::disk::platform;
 use crate::programs::Args;
 use crate::shell;
 
@@ -221,7 +222,7 @@ impl Runner<'_> {
                 reference.trim().strip_prefix('.').filter(|it| it.chars().all(|c| c.is_alphanumeric() || c == '_'));
             let default = default.trim().strip_prefix("default").and_then(|it| serde_json::from_str::<String>(it).ok());
             let (Some(name), Some(default)) = (name, default) else {
-                return if inside == "exeExt" { std::env::consts::EXE_SUFFIX } else { ANYTHING }.to_owned();
+                return if inside == "exeExt" { platform::EXE_SUFFIX } else { ANYTHING }.to_owned();
             };
             let value = variables.get(name).cloned().or_else(|| self.holes.variable(cx, name));
             let is_special =

@@ -7,6 +7,7 @@ use automode_core::{Data, EffectKind, Removal, Search, Target, Writing};
 use super::{entry_at, files, paths_in, read_deep, read_files, word_of};
 use crate::command::{Stream, Value, Word};
 use crate::context::Context;
+use crate::disk::platform;
 use crate::overlay::Entry;
 use crate::programs::Args;
 
@@ -26,7 +27,7 @@ pub(super) struct Naming {
 pub(crate) fn cp(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     let is_recursive = args.has("-r -a");
     let naming = Naming {
-        slash_means_contents: cfg!(target_os = "macos") && args.command.name == "cp",
+        slash_means_contents: platform::HAS_BSD_CP && args.command.name == "cp",
         keeps_parents: args.has("--parents"),
         ..Naming::default()
     };

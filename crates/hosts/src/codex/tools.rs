@@ -1,7 +1,8 @@
 use automode_core::{Action, Call};
 
 use crate::Host;
-use crate::tools::{self, Mapping, NATIVE_SHELL};
+use crate::platform::NATIVE_SHELL;
+use crate::tools::{self, Mapping};
 
 const TOOLS: &[Mapping] = &[
     ("Bash", NATIVE_SHELL, &[]),

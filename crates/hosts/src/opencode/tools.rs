@@ -1,7 +1,8 @@
 use automode_core::{Action, UserMessage};
 use serde_json::Value;
 
-use crate::tools::{self, Mapping, NATIVE_SHELL};
+use crate::platform::NATIVE_SHELL;
+use crate::tools::{self, Mapping};
 use crate::{Host, json};
 
 const EDIT_FIELDS: &[(&str, &str)] = &[

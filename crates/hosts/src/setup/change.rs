@@ -3,7 +3,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::{Error, places};
+use crate::{Error, places, platform};
 
 /// What installing or uninstalling would do.
 #[derive(Clone, Debug, Default, Eq, PartialEq)]
@@ -92,16 +92,10 @@ fn replace(path: &Path, text: &str, private: bool) -> io::Result<()> {
     file.write_all(text.as_bytes())?;
     match fs::metadata(path) {
         Ok(old) => {
-            #[cfg(unix)]
-            {
-                use std::os::unix::fs::{MetadataExt, fchown};
-                // Only root can give a file away, and only root could have taken it.
-                let _ = fchown(file.as_file(), Some(old.uid()), Some(old.gid()));
-            }
+            platform::keep_owner(file.as_file(), &old);
             file.as_file().set_permissions(old.permissions())?;
         }
-        #[cfg(unix)]
-        Err(_) if !private => file.as_file().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o644))?,
+        Err(_) if !private => platform::let_others_read(file.as_file())?,
         Err(_) => {}
     }
     file.as_file().sync_all()?;

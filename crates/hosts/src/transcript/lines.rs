@@ -17,10 +17,7 @@ pub(crate) enum Source<'a> {
 impl Source<'_> {
     fn read_at(self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
         match self {
-            #[cfg(unix)]
-            Self::File(file) => std::os::unix::fs::FileExt::read_at(file, buffer, offset),
-            #[cfg(windows)]
-            Self::File(file) => std::os::windows::fs::FileExt::seek_read(file, buffer, offset),
+            Self::File(file) => crate::platform::read_at(file, buffer, offset),
             Self::Memory(bytes) => {
                 usize::try_from(offset).ok().and_then(|offset| bytes.get(offset..)).unwrap_or_default().read(buffer)
             }

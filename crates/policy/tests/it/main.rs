@@ -8,6 +8,7 @@ mod floor;
 mod git;
 mod hosts;
 mod network;
+mod platforms;
 mod properties;
 mod rules;
 mod scene;

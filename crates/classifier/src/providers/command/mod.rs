@@ -2,6 +2,7 @@
 
 mod claude;
 mod codex;
+mod platform;
 
 use std::collections::BTreeMap;
 use std::io;
@@ -111,10 +112,7 @@ impl Program {
         command.envs(self.settings.environment.iter().map(|(name, value)| (name, value.expose_secret())));
         command.envs(&invocation.variables).env(NESTED, "1");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
-        #[cfg(unix)]
-        command.process_group(0);
-        let mut child = command.spawn()?;
-        let mut group = ProcessGroup { leader: child.id() };
+        let (mut child, mut group) = platform::spawn_group(&mut command)?;
 
         let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
         let write = async {
@@ -181,20 +179,4 @@ async fn read(pipe: Option<impl AsyncRead + Unpin>) -> io::Result<String> {
         return Err(io::Error::other(format!("its output is larger than {OUTPUT_LIMIT} bytes")));
     }
     Ok(String::from_utf8_lossy(&bytes).into_owned())
-}
-
-/// Kills an abandoned program's children too: `codex` is a launcher, and the process that it starts would outlive it.
-struct ProcessGroup {
-    leader: Option<u32>,
-}
-
-impl Drop for ProcessGroup {
-    fn drop(&mut self) {
-        // The standard library can signal one process only, and the shell a whole group.
-        if let Some(leader) = self.leader.filter(|_| cfg!(unix)) {
-            let script = format!("kill -s KILL -- -{leader}");
-            let killed = std::process::Command::new("/bin/sh").args(["-c", &script]).env_clear().output();
-            tracing::debug!(?killed, "stopped the program");
-        }
-    }
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::parse::{self, Expression};
 use super::{Just, MAX_TEXT};
 use crate::context::Context;
+use crate::disk::platform;
 use crate::overlay::Entry;
 use crate::tasks::files;
 use crate::tasks::holes::{self, ANYTHING, Origin, has_hole};
@@ -104,9 +105,9 @@ impl Just {
             ("invocation_dir", []) => shown(cx.scope.cwd()?),
             ("home_dir", []) => shown(cx.workspace.home()),
             ("just_executable", []) => "just".to_owned(),
-            ("os", []) => std::env::consts::OS.to_owned(),
-            ("os_family", []) => std::env::consts::FAMILY.to_owned(),
-            ("arch", []) => std::env::consts::ARCH.to_owned(),
+            ("os", []) => platform::OS.to_owned(),
+            ("os_family", []) => platform::FAMILY.to_owned(),
+            ("arch", []) => platform::ARCH.to_owned(),
             ("num_cpus" | "uuid", []) => self.holes.text(crate::command::Value::Shaped("\0".to_owned())),
             ("path_exists", [path]) => match cx.entry(&self.directory.join(path)) {
                 Entry::Uncertain => return None,

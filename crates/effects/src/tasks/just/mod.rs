@@ -15,6 +15,7 @@ use super::{MAX_TASK_DEPTH, Outcome, dotenv, files, is_shell, path_of, settle, t
 use crate::code::{self, Language};
 use crate::command::{Stream, Word};
 use crate::context::Context;
+use crate::disk::platform;
 use crate::overlay::Entry;
 use crate::programs::Args;
 use crate::shell;
@@ -272,5 +273,5 @@ fn attribute<'a>(recipe: &'a Recipe, wanted: &str) -> Option<&'a [Expression]> {
 
 fn is_for_this_system(recipe: &Recipe) -> bool {
     let has = |system: &&str| attribute(recipe, system).is_some();
-    !SYSTEMS.iter().any(has) || [std::env::consts::OS, std::env::consts::FAMILY].iter().any(has)
+    !SYSTEMS.iter().any(has) || [platform::OS, platform::FAMILY].iter().any(has)
 }
