@@ -8,6 +8,8 @@ use anyhow::{Context, Result, ensure};
 use clap_complete::Shell;
 use serde_json::Value;
 
+use crate::cargo;
+
 const DOCUMENTS: &[&str] = &["ARCHITECTURE.md", "CHANGELOG.md", "LICENSE-APACHE", "LICENSE-MIT", "README.md", "docs"];
 
 #[derive(clap::Args)]
@@ -43,7 +45,8 @@ pub(crate) fn run(args: &Args) -> Result<()> {
 /// Builds the program, and returns its path.
 fn build(profile: &str) -> Result<PathBuf> {
     let program = ["--package", "automode-cli", "--bin", "automode", "--profile", profile];
-    let messages = output(cargo("build").args(program).arg("--message-format=json-render-diagnostics"))?;
+    let messages =
+        output(cargo().args(["build", "--locked"]).args(program).arg("--message-format=json-render-diagnostics"))?;
     let executable = |line| Some(serde_json::from_str::<Value>(line).ok()?["executable"].as_str()?.into());
     messages.lines().find_map(executable).context("cargo built no program")
 }
@@ -56,7 +59,8 @@ fn write_assets(stage: &Path) -> Result<()> {
     for shell in [Shell::Bash, Shell::Fish, Shell::PowerShell, Shell::Zsh] {
         clap_complete::generate_to(shell, &mut automode_cli::command(), "automode", &completions)?;
     }
-    let schema = output(cargo("run").args(["--package", "xtask", "--bin", "config-schema", "--features", "schema"]))?;
+    let program = ["--package", "xtask", "--bin", "config-schema", "--features", "schema"];
+    let schema = output(cargo().args(["run", "--locked"]).args(program))?;
     Ok(fs::write(stage.join("config.schema.json"), schema)?)
 }
 
@@ -71,12 +75,6 @@ fn copy(name: &str, stage: &Path) -> Result<()> {
         }
     }
     Ok(())
-}
-
-fn cargo(subcommand: &str) -> Command {
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo.args([subcommand, "--locked"]).current_dir(crate::root());
-    cargo
 }
 
 fn output(command: &mut Command) -> Result<String> {

@@ -7,7 +7,9 @@ mod probe;
 mod seeds;
 mod sessions;
 
+use std::env;
 use std::path::Path;
+use std::process::Command;
 
 use clap::Parser;
 
@@ -50,4 +52,11 @@ fn main() -> anyhow::Result<()> {
 /// The root of the repository.
 fn root() -> &'static Path {
     Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
+}
+
+/// Cargo, at that root.
+fn cargo() -> Command {
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    cargo.current_dir(root());
+    cargo
 }

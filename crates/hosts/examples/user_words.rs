@@ -6,7 +6,7 @@ use automode_core::{Event, printable};
 use automode_hosts::Host;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let sample = || concat!(env!("CARGO_MANIFEST_DIR"), "/tests/captured/codex/interactive.jsonl").into();
+    let sample = || concat!(env!("CARGO_MANIFEST_DIR"), "/examples/session.jsonl").into();
     let path = std::env::args_os().nth(1).map_or_else(sample, PathBuf::from);
     let host = Host::of_transcript(&path)?;
     for event in host.read_file(&path)?.events {

@@ -7,9 +7,9 @@ mod sizes;
 mod stage;
 
 use std::env;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::PathBuf;
 
+use crate::{cargo, root};
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 
@@ -76,16 +76,6 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         }
     }
     Ok(())
-}
-
-fn cargo() -> Command {
-    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
-    cargo.current_dir(root());
-    cargo
-}
-
-fn root() -> &'static Path {
-    Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
 }
 
 fn release_build(command: &[&str], flags: &[&str]) -> Result<PathBuf> {
