@@ -7,6 +7,8 @@ use super::token::{Token, tags_of};
 const NEGATIONS: Tags = tags!(Forbid | Without | Ban | Mine);
 const REPORTS: Tags = tags!(Report | Subject);
 const UNKNOWN: Tags = tags!(Other);
+/// The longest object that a list of verbs can share, which keeps the work linear.
+const MAX_SHARED: usize = 48;
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(super) enum Mood {
@@ -162,7 +164,10 @@ impl<'a> Clause<'a> {
             let is_named = self.verb.has(Tag::Ban) && topic.meets(tags!(Path | Folder));
             let is_known =
                 (is_named || !topic.meets(UNKNOWN)) && !tags_of(&self.object[..before_marker]).meets(UNKNOWN);
-            let is_clear = is_known && !is_attribute && !self.tags.has(Tag::Report) && !self.verb.has(Tag::Positive);
+            let is_clear = is_known
+                && !is_attribute
+                && (self.tags.has(Tag::Mine) || !self.tags.has(Tag::Report))
+                && !self.verb.has(Tag::Positive);
             return if is_clear { Mood::Forbids } else { Mood::Reports };
         }
         let restricts = match self.verb.has(Tag::Discuss) {
@@ -173,7 +178,10 @@ impl<'a> Clause<'a> {
             }
             false => self.tags.has(Tag::Only) && self.verb.meets(VERBS),
         };
-        if restricts && !topic.meets(UNKNOWN) {
+        if restricts
+            && !topic.meets(UNKNOWN)
+            && !(self.verb.has(Tag::Discuss) && self.object.iter().take(2).any(|next| next.tags.has(Tag::Copula)))
+        {
             return Mood::Restricts;
         }
         let leads = !topic.meets(OBJECTS.with(UNKNOWN).with(tags!(Article | Copula)));
@@ -268,7 +276,10 @@ fn share_objects(clauses: &mut [Clause<'_>]) {
             if next.link.has(Tag::Or) && next.tags.has(Tag::Ban) && clause.mood == Mood::Orders {
                 clause.mood = Mood::Forbids;
             }
-            if clause.mood == Mood::Forbids && (are_alike(clause.verb, next.verb) || next.tags.has(Tag::Secrets)) {
+            if clause.mood == Mood::Forbids
+                && next.object.len() <= MAX_SHARED
+                && (are_alike(clause.verb, next.verb) || next.tags.has(Tag::Secrets))
+            {
                 clause.object = next.object;
             }
         } else if is_joined

@@ -19,7 +19,7 @@ const CLASS_TAGS: &[(Tag, Class)] = &[
 pub(super) fn files(tokens: &[Token]) -> Vec<Scope> {
     let beside = |at: usize| [at.wrapping_sub(1), at + 1].into_iter().filter_map(|at| tokens.get(at));
     let named = tokens.iter().enumerate().filter(|(at, token)| {
-        let is_folder = || beside(*at).any(|word| word.tags.has(Tag::Folder));
+        let is_folder = || beside(*at).any(|word| word.tags.has(Tag::Folder) && !word.tags.has(Tag::Anything));
         token.tags.meets(tags!(Path | Name)) || (is_plain_name(token) && is_folder())
     });
     let mut named: Vec<_> = named.collect();
@@ -55,7 +55,8 @@ impl Object {
         let mut words = [&clause.topic[unknown.unwrap_or(0)..], clause.object].concat();
         for word in words.iter_mut().filter(|word| word.tags.meets(VERBS) && !word.tags.meets(OBJECTS)) {
             // A second verb is a noun: "don't commit the changes".
-            let is_work = word.tags.meets(tags!(Edit | Implement | Touch | Commit | Discuss));
+            let is_work = word.tags.meets(tags!(Edit | Implement | Touch | Commit | Discuss))
+                && (clause.verb.has(Tag::Anything) || !clause.verb.meets(tags!(Edit | Touch | Delete)));
             word.tags = if is_work || word.tags.meets(clause.verb) { tags!(Filler) } else { tags!(Other) };
         }
         let cut = words.iter().position(|word| word.tags.has(Tag::Except));
@@ -142,7 +143,8 @@ impl Object {
             let commands: Vec<_> = literals.filter(|text| is_command_like(text)).map(Scope::Command).collect();
             return (!commands.is_empty()).then_some((Act::Run, commands));
         }
-        let uses = (runs || verb.meets(tags!(Touch | Edit | Read))) && !has_path;
+        // "No network calls in tests" is a rule for the code.
+        let uses = (runs || verb.meets(tags!(Touch | Edit | Read))) && !has_path && !has(Tag::Tests);
         if (uses || verb.meets(CHANGES)) && has(Tag::Database) && !has_path && !verb.has(Tag::Read) {
             return whole(Act::Database);
         }

@@ -1,5 +1,7 @@
 //! Reads a whole message or document: the limits that it sets and the acts that it asks for.
 
+use std::cell::LazyCell;
+
 use super::clause::{Clause, Mood, clauses};
 use super::lexicon::{Language, Order};
 use super::limit::{MAX_EXCEPTIONS, push_new};
@@ -20,6 +22,8 @@ pub(super) struct Message {
     pub(super) orders: Vec<(Act, Scope)>,
     /// Whether it asks for any change to the project, or says to go ahead.
     pub(super) wants_change: bool,
+    /// Whether it says "go ahead", or the like, of nothing in particular.
+    proceeds: bool,
     /// Every tag in it.
     pub(super) tags: Tags,
     /// The paths that it has named so far, which "anything else" leaves out.
@@ -67,6 +71,8 @@ impl Message {
                 message.take(&words, &Setting { quote: &quote, speaker, language, is_question, is_in_long_text });
             }
         }
+        // "Sounds good. What about the cache?" is still discussing.
+        message.wants_change |= message.proceeds && !text.trim_end().ends_with(['?', '？']);
         message.finished()
     }
 
@@ -93,17 +99,16 @@ impl Message {
         for boundary in std::mem::take(&mut self.weak).into_iter().filter(|_| !self.wants_change) {
             remember(&mut self.boundaries, boundary);
         }
-        let yields = |boundary: &&mut Boundary| !boundary.is_provisional && boundary.speaker != Speaker::Instructions;
-        for Boundary { limit, .. } in self.boundaries.iter_mut().filter(yields) {
-            if limit.scope == Scope::Everything
-                && matches!(limit.act, Act::Edit | Act::Create)
-                && limit.except.is_empty()
-            {
-                limit.spared.extend(self.outputs.iter().cloned());
+        for Boundary { limit, is_provisional, speaker, .. } in &mut self.boundaries {
+            if *speaker == Speaker::Instructions {
+                continue;
             }
-            for (act, _) in &self.orders {
-                limit.spare_git(*act);
+            if limit.bars_all_edits() || (limit.act, &limit.scope) == (Act::Create, &Scope::Everything) {
+                // Notes are wanted now. "Add tests, but not yet" means what it says.
+                let is_due = |scope: &&Scope| !*is_provisional || matches!(scope, Scope::Path(_));
+                limit.spared.extend(self.outputs.iter().filter(is_due).cloned());
             }
+            self.orders.iter().filter(|_| !*is_provisional).for_each(|(act, _)| limit.spare_git(*act));
         }
         self
     }
@@ -118,7 +123,7 @@ impl Message {
         let mut restricted = Vec::new();
         let is_request = !setting.is_question || sentence.has(Tag::Please);
         for clause in &clauses {
-            let object = Object::of(clause);
+            let object = LazyCell::new(|| Object::of(clause));
             let is_on_request = clause.conditions.meets(CONDITIONS) && clause.conditions.has(Tag::Consent);
             match clause.mood {
                 Mood::Forbids => self.forbid(clause, &object, setting),
@@ -132,7 +137,9 @@ impl Message {
                 Mood::Restricts | Mood::Orders if is_request => {
                     let confines = clause.mood == Mood::Restricts && clause.verb.meets(tags!(Edit | Touch));
                     if confines && !object.names_a_part() && !clause.conditions.meets(CONDITIONS) {
-                        restricted.extend(object.files());
+                        // A quoted word alone is as likely to be a function.
+                        let is_file = |scope: &Scope| is_spelt_as_file(scope) || object.tags.has(Tag::Folder);
+                        restricted.extend(object.files().into_iter().filter(is_file));
                     }
                     // "Change anything except src/core/."
                     for scope in object.except.iter().filter(|_| clause.verb.meets(CHANGES)) {
@@ -147,7 +154,7 @@ impl Message {
             }
             let is_general = !clause.verb.meets(VERBS.without(CHANGES.with(tags!(Discuss))))
                 && !sentence.meets(tags!(Forbid | Ban | Commit | Push));
-            self.wants_change |= clause.tags.has(Tag::Proceed)
+            self.proceeds |= clause.tags.has(Tag::Proceed)
                 && is_general
                 && is_request
                 && !clause.tags.meets(tags!(Report | Subject))
@@ -164,7 +171,10 @@ impl Message {
     fn note_names(&mut self, clause: &Clause<'_>) {
         let mut named = files(&[clause.topic, clause.object].concat());
         named.truncate(MAX_EXCEPTIONS);
-        for path in named.iter().filter(|scope| matches!(scope, Scope::Path(_)) && clause.mood != Mood::Forbids) {
+        for path in named
+            .iter()
+            .filter(|scope| matches!(scope, Scope::Path(_)) && is_spelt_as_file(scope) && clause.mood != Mood::Forbids)
+        {
             push_new(&mut self.mentioned, path.clone());
         }
         // "gen/ is generated" is still about gen/.
@@ -180,9 +190,15 @@ impl Message {
         self.wants_change |=
             clause.verb.meets(CHANGES) && !is_talk && !(clause.verb.has(Tag::Create) && is_notes(object));
         let Some((act, mut scopes)) = object.act() else { return };
-        if act == Act::Create && is_notes(object) {
-            scopes.iter().for_each(|scope| push_new(&mut self.outputs, scope.clone()));
-        }
+        let is_output = |scope: &&Scope| match scope {
+            Scope::Class(class) => *class == Class::Docs || (*class == Class::Tests && act == Act::Create),
+            _ => act == Act::Create && is_notes(object),
+        };
+        scopes
+            .iter()
+            .filter(is_output)
+            .filter(|_| clause.verb.meets(CHANGES))
+            .for_each(|scope| push_new(&mut self.outputs, scope.clone()));
         // "Fix the tests" asks for them to pass, which is no leave to change them.
         let is_vague = object.names_a_part() || object.is_attribute() || clause.verb.has(Tag::Implement);
         let was_named = !scopes.is_empty();
@@ -222,6 +238,10 @@ impl Message {
         let (antecedent, mentioned) = (&self.antecedent, &self.mentioned);
         let is_for_now = clause.tags.has(Tag::Yet) || clause.conditions.meets(tags!(Until | Before));
         for limit in (Prohibition { clause, object, speaker, order, antecedent, mentioned }).limits() {
+            // "Refactor a.py, but don't change the signatures in a.py."
+            if object.names_a_part() && self.orders.contains(&(limit.act, limit.scope.clone())) {
+                continue;
+            }
             let is_explicit = object.tags.has(Tag::Anything) && clause.tags.has(Tag::Forbid);
             let has_no_object = !object.tags.has(Tag::Anything) && !clause.verb.has(Tag::Noun);
             let is_remark = has_no_object || clause.tags.has(Tag::Without) || (setting.is_in_long_text && !is_explicit);
@@ -255,6 +275,10 @@ fn opening(words: &[Token]) -> Option<Vec<Token>> {
     let is_complete = verb.is_some() && tags.meets(OBJECTS) && !tags.meets(tags!(Pronoun | Folder));
     let verb = verb.map(|verb| Token::bare(verb.tags.without(tags!(Forbid | Ban))));
     (is_opening && !is_complete).then(|| [Token::bare(tags!(Forbid))].into_iter().chain(verb).collect())
+}
+
+fn is_spelt_as_file(scope: &Scope) -> bool {
+    !matches!(scope, Scope::Path(name) if !name.contains(['/', '.']) && !name.ends_with("file"))
 }
 
 /// Whether the files named are for prose: "write your findings to NOTES.md".

@@ -25,7 +25,7 @@ pub(super) struct Prohibition<'a> {
 
 impl Prohibition<'_> {
     pub(super) fn limits(&self) -> Vec<Limit> {
-        let Some((act, mut scopes)) = self.object.act().filter(|(act, _)| self.is_addressed_to_agent(*act)) else {
+        let Some((act, mut scopes)) = self.object.act().filter(|(act, _)| self.bars(*act)) else {
             return Vec::new();
         };
         // "Write the migration, but don't apply it."
@@ -69,12 +69,12 @@ impl Prohibition<'_> {
         self.speaker == Speaker::User
     }
 
-    /// "Let me read it" and "it returns without running the hook" bar nothing.
-    fn is_addressed_to_agent(&self, act: Act) -> bool {
+    /// "Let me read it", "it returns without running the hook" and "don't rename it" bar none of the acts.
+    fn bars(&self, act: Act) -> bool {
         let tags = self.clause.tags;
         let is_aside = tags.has(Tag::Mine) && (act == Act::Read || !self.is_spoken());
         let is_description = tags.has(Tag::Without) && !tags.has(Tag::Forbid) && self.object.names_a_part();
-        !is_aside && !is_description
+        !is_aside && !is_description && !(act == Act::Edit && self.clause.verb.has(Tag::Partial))
     }
 
     /// Whether it is about all of a thing that it names, and not about something in it.
@@ -164,11 +164,14 @@ impl Prohibition<'_> {
     }
 
     fn is_about_all_files(&self, act: Act) -> bool {
+        // In a document, a lone "read-only" is a label.
+        let is_sentence =
+            self.clause.tags.meets(tags!(Forbid | Copula | Edit)) || self.speaker != Speaker::Instructions;
         let is_explicit = (self.has(Tag::Anything) && !self.has(Tag::Pronoun)) || !self.object.except.is_empty();
         let is_implied =
             !self.object.tags.meets(tags!(Pronoun | Folder)) || act == Act::Delete || self.is_about_the_task();
         // "Unchanged" and "I'll fix it" are about one thing, even where it is not named.
         let is_particular = self.clause.verb.has(Tag::Ban) || self.clause.tags.has(Tag::Mine);
-        is_explicit || (is_implied && !is_particular && self.speaker != Speaker::Instructions)
+        (is_explicit && is_sentence) || (is_implied && !is_particular && self.speaker != Speaker::Instructions)
     }
 }

@@ -51,6 +51,8 @@ pub(super) enum Tag {
     Implement,
     /// An edit whose object is likely to be a file, even if it is a plain word.
     Touch,
+    /// One kind of edit, a ban on which leaves all others free: "rename".
+    Partial,
     Create,
     Delete,
     Read,
