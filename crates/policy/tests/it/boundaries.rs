@@ -95,6 +95,8 @@ fn discarding_changes_crosses_a_limit_only_where_there_are_some() {
     let mut scene = told("Leave tests/ alone.");
     scene.apply(&edit("src/a.js", "a", "x"));
     scene.check(Allow, &["git checkout -- ."]);
+    scene.put("tests/a.test.js", "changed\n");
+    assert!(scene.judge(&Action::bash("git checkout -- .")).reason().contains("Leave tests/ alone."));
 }
 
 #[test]

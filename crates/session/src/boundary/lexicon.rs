@@ -95,9 +95,10 @@ pub(super) fn phrases(folded: &str) -> (Language, Vec<(&str, Tags)>) {
 fn words(folded: &str) -> impl Iterator<Item = (usize, &str)> {
     let mut end = 0;
     folded.char_indices().filter_map(move |(at, c)| {
-        (at >= end && c != ' ').then(|| {
-            end = at + word_length(&folded[at..]).max(c.len_utf8());
-            (at, &folded[at..end])
-        })
+        if at < end || c == ' ' {
+            return None;
+        }
+        end = at + word_length(&folded[at..]).max(c.len_utf8());
+        Some((at, &folded[at..end]))
     })
 }

@@ -213,7 +213,7 @@ impl Message {
             }
             _ => !was_named && !object.is_qualified,
         };
-        let names_package = act == Act::Install && !(object.tags.has(Tag::Dependencies) && !object.is_qualified);
+        let names_package = act == Act::Install && (object.is_qualified || !object.tags.has(Tag::Dependencies));
         let implied = match act {
             Act::AddDependency => Some(Act::Install),
             _ => names_package.then_some(Act::AddDependency),

@@ -74,7 +74,8 @@ impl Prohibition<'_> {
         let tags = self.clause.tags;
         let is_aside = tags.has(Tag::Mine) && (act == Act::Read || !self.is_spoken());
         let is_description = tags.has(Tag::Without) && !tags.has(Tag::Forbid) && self.object.names_a_part();
-        !is_aside && !is_description && !(act == Act::Edit && self.clause.verb.has(Tag::Partial))
+        let is_partial = act == Act::Edit && self.clause.verb.has(Tag::Partial);
+        !(is_aside || is_description || is_partial)
     }
 
     /// Whether it is about all of a thing that it names, and not about something in it.

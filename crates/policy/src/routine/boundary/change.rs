@@ -68,8 +68,9 @@ impl Survey<'_> {
                     self.brings_into(&limit.scope, source, place)
                 }
                 EffectKind::Write(Writing::Generate | Writing::Create, _) => false,
-                EffectKind::Write(Writing::Format, _) if matches!(limit.scope, Scope::Class(class) if class != Class::Tests) => {
-                    false
+                // Formatters are for source code, and are set to pass over generated files.
+                EffectKind::Write(Writing::Format, _) if matches!(limit.scope, Scope::Class(_)) => {
+                    limit.scope == Scope::Class(Class::Tests) && self.holds_scope(&limit.scope, &place.real, |_| true)
                 }
                 _ => self.holds_scope(&limit.scope, &place.real, |_| true),
             }

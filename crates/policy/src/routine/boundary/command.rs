@@ -87,7 +87,8 @@ impl Cause<'_> {
             (Act::Switch, _) => "checkout switch",
             (Act::Network, _) => "http https fetch download curl wget ssh",
             (Act::Database, _) => {
-                "db database sql psql mysql sqlite3 postgres mongosh redis migrate migration prisma alembic supabase seed"
+                "db database sql psql mysql sqlite3 postgres mongosh redis migrate migration \
+                 prisma alembic supabase seed"
             }
         };
         self.has_word(words) && self.mentions(&limit.scope)
