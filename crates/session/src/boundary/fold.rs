@@ -18,6 +18,7 @@ pub(crate) fn append(folded: &mut String, text: &str) {
             '(' | ')' | '（' | '）' | '—' | '–' | '|' | '→' => folded.push(';'),
             'ı' | 'İ' => folded.push('i'),
             'ł' | 'Ł' => folded.push('l'),
+            'đ' | 'Đ' => folded.push('đ'),
             'ё' | 'Ё' => folded.push('е'),
             // German tells "ändere" from "andere" by this alone.
             'ä' | 'Ä' => folded.push_str("ae"),
