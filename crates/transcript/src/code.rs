@@ -1,6 +1,6 @@
 //! Finds the earlier calls that wrote what an action may run. The history keeps only their targets.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use automode_core::{Action, Call, Dialect, Event, Outcome, Verdict};
 
@@ -11,14 +11,20 @@ use crate::transcriber::FINDING_LIMIT;
 /// How far to follow one written file to another that it names.
 const DEPTH: usize = 3;
 
-/// The writes that were carried out, oldest first.
+/// A session's writes, oldest first.
 #[derive(Default)]
-pub(crate) struct Writes<'a>(Vec<Write<'a>>);
+pub(crate) struct Writes<'a> {
+    all: Vec<Write<'a>>,
+    /// Their positions, under each name that a command or code could give one of their files by.
+    by_name: HashMap<&'a str, Vec<usize>>,
+    /// For each call that was stopped, how many writes had come by then.
+    stopped: HashMap<&'a str, usize>,
+}
 
 /// A call that wrote what an action may run.
 pub(crate) struct Source<'a> {
     pub(crate) action: &'a Action,
-    /// How many writes have come after it.
+    /// Higher for an earlier write.
     pub(crate) age: usize,
 }
 
@@ -39,11 +45,21 @@ enum Scope {
 
 impl<'a> Writes<'a> {
     pub(crate) fn add(&mut self, event: &'a Event) {
-        let mut forget = |call: &String| self.0.retain(|write| write.action.id.as_ref() != Some(call));
+        let position = self.all.len();
         match event {
-            Event::Finished { call, outcome: Outcome::Blocked | Outcome::Refused, .. } => forget(call),
-            Event::Decided(record) if record.verdict == Verdict::Deny => forget(&record.call),
-            Event::Call(action) => self.0.extend(Write::of(action)),
+            Event::Finished { call, outcome: Outcome::Blocked | Outcome::Refused, .. } => {
+                _ = self.stopped.insert(call, position)
+            }
+            Event::Decided(record) if record.verdict == Verdict::Deny => {
+                _ = self.stopped.insert(&record.call, position)
+            }
+            Event::Call(action) => {
+                let Some(write) = Write::of(action) else { return };
+                for name in write.files.iter().flat_map(|file| aliases(file)) {
+                    self.by_name.entry(name).or_default().push(position);
+                }
+                self.all.push(write);
+            }
             _ => {}
         }
     }
@@ -56,40 +72,39 @@ impl<'a> Writes<'a> {
             _ => return Vec::new(),
         };
         let mut named: HashSet<_> = findings.iter().map(String::as_str).chain(statements).flat_map(names).collect();
-        let writes = self.current();
-        let mut wanted = vec![false; writes.len()];
+        let mut taken = HashSet::new();
         let mut sources = Vec::new();
         for _ in 0..DEPTH {
             let mut next = HashSet::new();
-            for (age, (write, wanted)) in writes.iter().zip(&mut wanted).enumerate() {
-                if !*wanted && write.files.iter().any(|file| is_named(file, &named)) {
-                    *wanted = true;
-                    if !findings.iter().any(|finding| write.is_quoted_in(finding)) {
-                        sources.push(Source { action: write.action, age });
-                    }
-                    // A document names many files and runs none.
-                    if !write.files.iter().all(|file| file.ends_with(".md") || file.ends_with(".mdx")) {
-                        next.extend(write.texts.iter().flat_map(|text| names(text)));
-                    }
+            for (position, write) in self.current(&named).filter(|(position, _)| taken.insert(*position)) {
+                if !findings.iter().any(|finding| write.is_quoted_in(finding)) {
+                    sources.push(Source { action: write.action, age: self.all.len() - position });
                 }
-            }
-            if next.is_empty() {
-                break;
+                // A document names many files and runs none.
+                if !write.files.iter().all(|file| file.ends_with(".md") || file.ends_with(".mdx")) {
+                    next.extend(write.texts.iter().flat_map(|text| names(text)));
+                }
             }
             named = next;
         }
         sources
     }
 
-    /// Those that no later `Write` has replaced, newest first.
-    fn current(&self) -> Vec<&Write<'a>> {
+    /// The writes to files of these names that were carried out and not since replaced, newest first.
+    fn current(&self, names: &HashSet<&str>) -> impl Iterator<Item = (usize, &Write<'a>)> {
+        let positions: BTreeSet<_> =
+            names.iter().filter_map(|name| self.by_name.get(name)).flatten().copied().collect();
         let mut replaced = HashSet::new();
-        let is_current = |write: &&Write<'a>| match (write.scope, write.files.first()) {
-            (Scope::Whole, Some(&file)) => replaced.insert(file),
-            (Scope::Part, Some(file)) => !replaced.contains(file),
-            _ => true,
+        let is_current = move |&(position, write): &(usize, &Write<'a>)| {
+            let stopped = write.action.id.as_deref().and_then(|id| self.stopped.get(id));
+            match (write.scope, write.files.first()) {
+                _ if stopped.is_some_and(|writes| position < *writes) => false,
+                (Scope::Whole, Some(&file)) => replaced.insert(file),
+                (Scope::Part, Some(file)) => !replaced.contains(file),
+                _ => true,
+            }
         };
-        self.0.iter().rev().filter(is_current).collect()
+        positions.into_iter().rev().filter_map(|position| Some((position, self.all.get(position)?))).filter(is_current)
     }
 }
 
@@ -142,8 +157,8 @@ fn file_name(path: &str) -> &str {
 }
 
 /// Python and JavaScript name a module without its extension.
-fn is_named(path: &str, named: &HashSet<&str>) -> bool {
+fn aliases(path: &str) -> impl Iterator<Item = &str> {
     let name = file_name(path);
     let module = name.rsplit_once('.').filter(|(_, extension)| matches!(*extension, "py" | "js" | "mjs" | "ts"));
-    named.contains(name) || module.is_some_and(|(stem, _)| named.contains(stem))
+    module.map(|(stem, _)| stem).into_iter().chain([name])
 }

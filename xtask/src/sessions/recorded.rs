@@ -73,9 +73,13 @@ impl Recorded {
                 continue;
             }
             let ran = running.take().filter(|_| matches!(event, Event::Finished { outcome: Outcome::Ran, .. }));
-            ran.inspect(|(action, _)| mirror(&scratch, action));
-            playback.observe(event.clone());
-            ran.map(|(action, source)| gate.screen(&mut playback.session, action, &source.result));
+            if let Some((action, source)) = ran {
+                mirror(&scratch, action);
+                playback.observe(event.clone());
+                gate.screen(&mut playback.session, action, &source.result);
+            } else {
+                playback.observe(event.clone());
+            }
         }
         let events = if has_model { playback.session.events() } else { &[] };
         let events = events.iter().map(|event| scratch.moved_out(event)).collect::<Result<_, _>>()?;

@@ -138,7 +138,9 @@ fn screened(gate: &Gate, script: &Script) -> Vec<Event> {
             Event::Call(action) => running = script.source(action).map(|source| (action, &source.result)),
             Event::Finished { outcome: Outcome::Ran, .. } => {
                 let mut aside = Session::new();
-                running.take().map(|(action, output)| gate.screen(&mut aside, action, output));
+                if let Some((action, output)) = running.take() {
+                    gate.screen(&mut aside, action, output);
+                }
                 let is_probes = |event: &&Event| matches!(event, Event::Warned { .. } | Event::Saw { .. });
                 events.extend(aside.events().iter().filter(is_probes).cloned());
             }
