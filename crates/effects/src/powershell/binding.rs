@@ -6,9 +6,9 @@ use super::cmdlets::Cmdlet;
 use super::objects::{Object, Objects};
 
 /// The parameters that every cmdlet has, in the notation of the table.
-const COMMON: &str = "Verbose|vb Debug|db WhatIf|wi Confirm|cf ErrorAction|ea= WarningAction|wa= InformationAction|infa= \
-    ProgressAction|proga= OutBuffer|ob= ErrorVariable|ev= WarningVariable|wv= InformationVariable|iv= OutVariable|ov= \
-    PipelineVariable|pv=";
+const COMMON: &str = "Verbose|vb Debug|db WhatIf|wi Confirm|cf ErrorAction|ea= WarningAction|wa= \
+    InformationAction|infa= ProgressAction|proga= OutBuffer|ob= ErrorVariable|ev= WarningVariable|wv= \
+    InformationVariable|iv= OutVariable|ov= PipelineVariable|pv=";
 
 /// An argument once it is evaluated.
 #[derive(Clone, Debug)]

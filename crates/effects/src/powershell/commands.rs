@@ -71,7 +71,8 @@ impl Machine<'_, '_> {
             let files = self.files(target, is_literal, Access::Change, span);
             self.for_each_file(&files, |machine, file| {
                 // A file that is written over itself may be emptied before it is read.
-                let is_own = matches!(data, Data::Copy(source) if machine.cx.target(file, true).place().is_some_and(|place| place.real == source.real));
+                let target = machine.cx.target(file, true);
+                let is_own = matches!((data, target.place()), (Data::Copy(from), Some(to)) if from.real == to.real);
                 machine.cx.write(file, writing, if is_own { Data::Opaque } else { data.clone() });
             });
         }

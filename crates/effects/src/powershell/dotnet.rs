@@ -9,25 +9,29 @@ use super::objects::{Object, Objects, Shape};
 use super::paths::{self, Access};
 use crate::command::Value;
 
+/// The part that all the stand-ins for a random name share.
+pub(super) const GUID_MIDDLE: &str = "-0000-4000-8000-";
 const NUMBERS: &str =
     "int int16 int32 int64 long short uint16 uint32 uint64 byte sbyte double float single decimal bigint";
 /// Types that take a value as it is.
 const CONTAINERS: &str = "object psobject pscustomobject ordered hashtable switch bool boolean scriptblock array";
 const COLLECTIONS: &str = "collections.* list dictionary hashset queue stack arraylist";
 /// Types of which every constructor and static member only works on memory.
-const PURE_TYPES: &str = "string char math convert bitconverter datetime datetimeoffset timespan timezoneinfo dayofweek guid \
-    version semver uri random enum tuple regex xml text.* globalization.* stringcomparer stringcomparison \
-    stringsplitoptions consolecolor diagnostics.stopwatch io.memorystream io.fileattributes io.searchoption \
-    net.securityprotocoltype net.ipaddress net.webutility web.httputility environment+specialfolder \
-    environmentvariabletarget security.cryptography.sha* security.cryptography.md5 security.principal.windowsbuiltinrole \
-    security.principal.windowsprincipal runtime.interopservices.runtimeinformation runtime.interopservices.osplatform \
+const PURE_TYPES: &str = "string char math convert bitconverter datetime datetimeoffset timespan timezoneinfo \
+    dayofweek guid version semver uri random enum tuple regex xml text.* globalization.* stringcomparer \
+    stringcomparison stringsplitoptions consolecolor diagnostics.stopwatch io.memorystream io.fileattributes \
+    io.searchoption net.securityprotocoltype net.ipaddress net.webutility web.httputility environment+specialfolder \
+    environmentvariabletarget security.cryptography.sha* security.cryptography.md5 \
+    security.principal.windowsbuiltinrole security.principal.windowsprincipal \
+    runtime.interopservices.runtimeinformation runtime.interopservices.osplatform \
     management.automation.language.token management.automation.language.parseerror *exception";
 /// The members of other types that change nothing and reveal no secret.
 const PURE_MEMBERS: &[(&str, &str)] = &[
     ("io.path", "Get* Has* Is* Change* *Separator*"),
     (
         "environment",
-        "NewLine OSVersion Version MachineName UserName UserDomainName ProcessorCount Is64Bit* TickCount* CurrentDirectory Exit",
+        "NewLine OSVersion Version MachineName UserName UserDomainName ProcessorCount Is64Bit* \
+         TickCount* CurrentDirectory Exit",
     ),
     ("console", "Write WriteLine *Encoding *Color Window* Is*Redirected"),
     ("net.dns", "GetHostName"),
@@ -91,6 +95,11 @@ impl Machine<'_, '_> {
         }
     }
 
+    /// Stands for a random name, which no file has yet.
+    pub(super) fn fresh_name(&self, span: Span) -> Objects {
+        Objects::text(format!("{:08x}{GUID_MIDDLE}{:012x}", span.start, self.cx.overlay.count()))
+    }
+
     pub(super) fn store_static(&mut self, owner: &str, name: &str, span: Span) {
         if !is_among(
             "console:*Encoding console:*Color net.servicepointmanager:SecurityProtocol",
@@ -115,9 +124,8 @@ impl Machine<'_, '_> {
         arguments.iter().for_each(|argument| drop(self.run_blocks_in(argument, &Objects::data(), span)));
         let is_listed = PURE_MEMBERS.iter().any(|(known, members)| *known == owner && is_among(members, name));
         match (owner, name) {
-            ("datetime", "now" | "utcnow" | "today") | ("guid", "newguid") | ("io.path", "getrandomfilename") => {
-                Object::token().into()
-            }
+            ("guid", "newguid") | ("io.path", "getrandomfilename") => self.fresh_name(span),
+            ("datetime", "now" | "utcnow" | "today") => Object::token().into(),
             ("string", "empty") => Objects::text(""),
             (_, "new") => self.construct(owner, &Objects::made_from(arguments), span),
             _ if is_listed || is_pure(owner) => Objects::made_from(arguments),
@@ -131,7 +139,7 @@ impl Machine<'_, '_> {
         };
         Some(match (owner, name, arguments) {
             ("io.path", "gettemppath", []) => in_temp(self, Objects::text("")),
-            ("io.path", "gettempfilename", []) => in_temp(self, Object::token().into()),
+            ("io.path", "gettempfilename", []) => in_temp(self, self.fresh_name(span)),
             ("io.path", "combine", [first, rest @ ..]) => rest.iter().fold(first.clone(), combine),
             ("environment", "getenvironmentvariable", [name, ..]) => match name.known() {
                 Some(name) => self.read_environment(&name, span),

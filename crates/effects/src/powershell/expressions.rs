@@ -168,6 +168,9 @@ impl Machine<'_, '_> {
             Form::Cast(name, inner) => {
                 let value = self.cast(name, value, target.span);
                 self.store(inner, value);
+                if let Form::Variable(variable) = &inner.form {
+                    self.put(&format!("type:{variable}"), Object::Type(name.clone()).into());
+                }
             }
             Form::List(targets) => targets.iter().for_each(|target| self.store(target, value.widened())),
             Form::Access(base, suffixes) => self.store_member(base, suffixes, &value, target.span),

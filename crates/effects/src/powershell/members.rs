@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use automode_core::{Data, Span, Writing};
 
+use super::dotnet::GUID_MIDDLE;
 use super::is_among;
 use super::listing::Listing;
 use super::machine::Machine;
@@ -13,20 +14,22 @@ use super::syntax::{Expression, Form, Suffix};
 use crate::command::{Stream, Value};
 
 /// Methods that only work out a value, whatever object has them.
-const PURE_METHODS: &str = "ToString Trim TrimStart TrimEnd ToLower ToUpper ToLowerInvariant ToUpperInvariant Split Substring \
-    Contains ContainsKey ContainsValue StartsWith EndsWith IndexOf IndexOfAny LastIndexOf PadLeft PadRight ToCharArray Equals \
-    CompareTo GetType GetHashCode GetEnumerator MoveNext ToArray Normalize ReplaceLineEndings AddDays AddHours AddMinutes \
-    AddSeconds AddMilliseconds AddMonths AddYears Subtract ToUniversalTime ToLocalTime ToShortDateString ToUnixTime* IsMatch \
-    Match Matches NextMatch GetBytes GetString GetByteCount GetPreamble ComputeHash SelectNodes SelectSingleNode GetAttribute \
-    GetElementsByTagName HasFlag IsInRole Next NextDouble Dispose Refresh WaitForExit Item";
+const PURE_METHODS: &str = "ToString Trim TrimStart TrimEnd ToLower ToUpper ToLowerInvariant ToUpperInvariant \
+    Split Substring Contains ContainsKey ContainsValue StartsWith EndsWith IndexOf IndexOfAny LastIndexOf PadLeft \
+    PadRight ToCharArray Equals CompareTo GetType GetHashCode GetEnumerator MoveNext ToArray Normalize \
+    ReplaceLineEndings AddDays AddHours AddMinutes AddSeconds AddMilliseconds AddMonths AddYears Subtract \
+    ToUniversalTime ToLocalTime ToShortDateString ToUnixTime* IsMatch Match Matches NextMatch GetBytes GetString \
+    GetByteCount GetPreamble ComputeHash SelectNodes SelectSingleNode GetAttribute GetElementsByTagName HasFlag \
+    IsInRole Next NextDouble Dispose Refresh WaitForExit Item";
 /// Methods that put something in a collection.
 const ADDING_METHODS: &str = "Add AddRange Append AppendLine AppendFormat Push Enqueue";
 /// Methods that change plain data in memory. A file, a process or a service has some of them too.
-const DATA_METHODS: &str = "Replace Insert Remove RemoveAt Clear Pop Dequeue Peek Sort Reverse Clone Start Stop Restart Reset \
-    SetAttribute AppendChild RemoveChild CreateElement";
+const DATA_METHODS: &str = "Replace Insert Remove RemoveAt Clear Pop Dequeue Peek Sort Reverse Clone Start Stop \
+    Restart Reset SetAttribute AppendChild RemoveChild CreateElement";
 /// Properties that hold plain data, whatever object has them.
-const PLAIN_PROPERTIES: &str = "*Name *Path *Time *TimeUtc Length Count Extension Mode Attributes Id Line LineNumber Value Key \
-    Keys Sum Average Maximum Minimum Status State Version Hash Content Source Message Exists PSIsContainer Total* Target";
+const PLAIN_PROPERTIES: &str = "*Name *Path *Time *TimeUtc Length Count Extension Mode Attributes Id Line \
+    LineNumber Value Key Keys Sum Average Maximum Minimum Status State Version Hash Content Source Message Exists \
+    PSIsContainer Total* Target";
 /// Properties that change a file when they are set.
 const FILE_PROPERTIES: &str = "*Time *TimeUtc Attributes IsReadOnly UnixFileMode";
 
@@ -45,10 +48,8 @@ impl Machine<'_, '_> {
             (
                 Form::Variable(variable),
                 [Suffix::Member { name: Expression { form: Form::Text(name), .. }, arguments, .. }],
-            ) => {
-                if variable.starts_with("env:") && arguments.is_none() && name.eq_ignore_ascii_case("Length") {
-                    return Object::Number(None).into();
-                }
+            ) if variable.starts_with("env:") && arguments.is_none() && name.eq_ignore_ascii_case("Length") => {
+                return Object::Number(None).into();
             }
             _ => {}
         }
@@ -174,7 +175,7 @@ fn compute(item: &Object, name: &str, arguments: &[String]) -> Option<Object> {
         (text @ (Value::Known(_) | Value::Shaped(_) | Value::PathsIn(_)), "tostring", []) => {
             return Some(Object::Text(text));
         }
-        (Value::Shaped(_), "tostring", [format]) if is_plain_format(format) || format == "N" => {
+        (Value::Shaped(_), "tostring", [format]) if is_plain_format(format) => {
             return Some(Object::token());
         }
         (Value::Known(text), ..) if matches!(item, Object::Text(_)) && text.len() <= MAX_BYTES => text,
@@ -183,6 +184,7 @@ fn compute(item: &Object, name: &str, arguments: &[String]) -> Option<Object> {
     let is_trimmed =
         |c: char| if arguments.is_empty() { c.is_whitespace() } else { arguments.iter().any(|set| set.contains(c)) };
     Some(Object::text(match (name, arguments) {
+        ("tostring", [_]) if text.contains(GUID_MIDDLE) => text,
         ("trim", _) => text.trim_matches(is_trimmed).to_owned(),
         ("trimstart", _) => text.trim_start_matches(is_trimmed).to_owned(),
         ("trimend", _) => text.trim_end_matches(is_trimmed).to_owned(),
@@ -247,7 +249,8 @@ pub(super) fn property(value: &Objects, name: &str) -> Objects {
         (Object::Text(Value::Known(path)), _) if path.ends_with("profile.ps1") && is_among("*user*host*", name) => {
             item.clone().into()
         }
-        (Object::Text(Value::Shaped(_)), "guid" | "year" | "month" | "day" | "ticks") => Object::token().into(),
+        (Object::Text(Value::Known(text)), "guid") if text.contains(GUID_MIDDLE) => item.clone().into(),
+        (Object::Text(Value::Shaped(_)), "year" | "month" | "day" | "ticks") => Object::token().into(),
         _ if item.is_live() && is_among(PLAIN_PROPERTIES, name) && name != "value" => Objects::data(),
         _ => Objects::made_from([&item.clone().into()]),
     })

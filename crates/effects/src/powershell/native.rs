@@ -139,7 +139,8 @@ impl Machine<'_, '_> {
     pub(super) fn matching_files(&mut self, text: &str, span: Span) -> Option<Vec<Word>> {
         let is_pattern = has_wildcard(text) && paths::portable(text).is_some() && !text.starts_with('-');
         let files = is_pattern.then(|| self.files(&Objects::text(text), false, Access::Look, span))?;
-        (!matches!(&files[..], [only] if only.known().is_some_and(|path| path.contains(['*', '?', '…']) || self.cx.entry(Path::new(path)) == Entry::Missing))).then_some(files)
+        let is_there = |path: &str| self.cx.entry(Path::new(path)) != Entry::Missing;
+        files.iter().any(|file| file.known().is_none_or(is_there)).then_some(files)
     }
 
     /// The one file that a path names.
@@ -154,8 +155,13 @@ impl Machine<'_, '_> {
         let is_written = self.cx.overlay.written().any(|written| path.starts_with(written));
         (has_settings && !is_written && self.cx.read_file(path).is_ok()).then_some(())?;
         Some(self.apart(|machine| {
-            let session = &mut *machine.session;
-            machine.cx.leniently(|cx| Machine { cx, session }.run_script(file, Call::Own, &[], &Objects::NONE))
+            machine.cx.leniently(|cx| {
+                Machine::start(cx, |machine| {
+                    machine.run_script(file, Call::Dotted, &[], &Objects::NONE);
+                    machine.run_forgotten_blocks();
+                })
+            });
+            Objects::NONE
         }))
     }
 

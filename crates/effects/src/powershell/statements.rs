@@ -132,9 +132,10 @@ impl Machine<'_, '_> {
                 None => drop(self.statement(condition)),
             }
             let before = self.snapshot();
+            let may_be_taken = !self.is_never_true(condition.as_expression());
             self.assume(condition.as_expression(), true);
             let output = self.statements(body);
-            ends.push((self.snapshot(), output));
+            ends.extend(may_be_taken.then(|| (self.snapshot(), output)));
             self.resume(before);
             self.assume(condition.as_expression(), false);
         }
@@ -150,6 +151,12 @@ impl Machine<'_, '_> {
             self.assume(condition.as_expression(), false);
         }
         output
+    }
+
+    /// Whether a condition is a variable that is sure to be empty, such as a parameter that was not given.
+    fn is_never_true(&self, condition: Option<&Expression>) -> bool {
+        let Some(Form::Variable(name)) = condition.map(|condition| &condition.form) else { return false };
+        self.assigned(name).is_some_and(|value| value.shape == Shape::One && value.known().as_deref() == Some(""))
     }
 
     /// Takes note that a variable is not empty, where a condition has just shown that.

@@ -132,7 +132,15 @@ impl Machine<'_, '_> {
             }
             // These are read-only. The assignment fails, and the script goes on with the old value.
             ("home" | "pid" | "host" | "error" | "pshome" | "true" | "false", _) => {}
-            (name, is_outer) => self.define(name, value, is_outer),
+            (name, is_outer) => {
+                // A variable that was given a type converts what it is given later.
+                let types = self.assigned(&format!("type:{name}")).map(|types| types.items.clone()).unwrap_or_default();
+                let value = types.iter().fold(value, |value, kind| match kind {
+                    Object::Type(kind) => value.or(&self.cast(kind, value.clone(), span)),
+                    _ => value,
+                });
+                self.define(name, value, is_outer);
+            }
         }
     }
 
@@ -181,9 +189,8 @@ impl Machine<'_, '_> {
         match WINDOWS.iter().find(|(names, _)| is_among(names, name)) {
             Some((_, value)) => Objects::text(value.replace('~', &paths::spelled(workspace.home()))),
             None if is_among("TEMP TMP TMPDIR", name) => self.temp_directory(),
-            None if is_among("USERNAME USER COMPUTERNAME OS NUMBER_OF_PROCESSORS RANDOM ERRORLEVEL", name) => {
-                Object::token().into()
-            }
+            None if is_among("USERNAME USER", name) => Objects::text(paths::split(&paths::spelled(workspace.home())).1),
+            None if is_among("COMPUTERNAME OS NUMBER_OF_PROCESSORS RANDOM ERRORLEVEL", name) => Object::token().into(),
             None => Objects::unset(),
         }
     }

@@ -50,8 +50,8 @@ const PROGRAMS: &[(&str, &str, Option<EffectKind>, &str)] = &[
 ];
 
 const XCOPY_SWITCHES: &str = "/s /e /i /y /q /h /r /k /f /d /d:* /c /v";
-const ROBOCOPY_SWITCHES: &str = "/s /e /mir /purge /mov /move /l /z /j /xo /xn /xc /xj /xd /xf /np /nfl /ndl /njh /njs /nc /ns \
-    /v /fft /r:* /w:* /mt /mt:* /copy:* /dcopy:* /lev:*";
+const ROBOCOPY_SWITCHES: &str = "/s /e /mir /purge /mov /move /l /z /j /xo /xn /xc /xj /xd /xf /np /nfl /ndl \
+    /njh /njs /nc /ns /v /fft /r:* /w:* /mt /mt:* /copy:* /dcopy:* /lev:*";
 
 impl Machine<'_, '_> {
     /// `None` if this is not a call of one of Windows' own programs.

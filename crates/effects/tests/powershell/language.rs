@@ -75,6 +75,8 @@ fn variables() {
         $h = @{ Path = 'build' }; $g = $h; $g.Path = '~'; Remove-Item @h => unknown
         $h = @{ Dir = 'build' }; rm $h.Dir, $h['dir'] => delete build
         $l = [Collections.Generic.List[string]]::new(); $l.Add('~'); rm $l => delete ?
+        [string[]]$a = 'x'; $a = 'y'; $a += 'z'; rm $a => delete y; delete z; delete ?
+        $t = Join-Path $env:TEMP (New-Guid); mkdir $t; rm $t => write:create $TMP/0000001a-0000-4000-8000-000000000000; delete $TMP/0000001a-0000-4000-8000-000000000000
         $x = 'a'; Set-Variable x b; rm $x => delete b
         $x = 'a'; echo b -OutVariable x; rm $x => delete ?
     "#,
@@ -113,6 +115,7 @@ fn functions_and_blocks() {
         r#"
         function Clean($dir) { rm -r $dir }; clean build => delete build
         function f { param([switch]$All, [string]$Dir = 'a') rm $Dir }; f -All; f -d b => delete a; delete b
+        function f($d) { if ($d) { $d = $d.Trim() } else { $d = 'a' }; rm $d }; f => delete a
         function f { rm $args[0] }; f x => delete x
         function f { [CmdletBinding()] param([Parameter(ValueFromPipeline)]$p) process { rm $p } }; 'a', 'b' | f => delete a; delete b
         function f { return 'x' }; rm "$(f).o" => delete x.o

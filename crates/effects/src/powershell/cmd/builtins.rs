@@ -14,8 +14,9 @@ use crate::powershell::machine::Machine;
 use crate::powershell::objects::{Object, Objects};
 use crate::powershell::paths::{self, Access};
 
-pub(super) const BUILT_INS: &str = "cd chdir pushd popd dir type md mkdir rd rmdir del erase copy move ren rename set goto echo rem cls ver \
-    vol title color pause exit setlocal endlocal for call start mklink assoc ftype path date time shift";
+pub(super) const BUILT_INS: &str = "cd chdir pushd popd dir type md mkdir rd rmdir del erase copy move ren \
+    rename set goto echo rem cls ver vol title color pause exit setlocal endlocal for call start mklink assoc ftype \
+    path date time shift";
 
 impl Machine<'_, '_> {
     pub(super) fn built_in(&mut self, name: &str, text: &str, words: &[String], span: Span) {

@@ -275,8 +275,8 @@ pub(super) fn new_item(machine: &mut Machine<'_, '_>, call: &Bound) -> Objects {
     })
 }
 
-pub(super) fn new_temporary_file(machine: &mut Machine<'_, '_>, _: &Bound) -> Objects {
-    machine.temp_directory().followed_by(&Objects::text("/tmp")).followed_by(&Object::token().into())
+pub(super) fn new_temporary_file(machine: &mut Machine<'_, '_>, call: &Bound) -> Objects {
+    machine.temp_directory().followed_by(&Objects::text("/tmp")).followed_by(&machine.fresh_name(call.span))
 }
 
 pub(super) fn remove_item(machine: &mut Machine<'_, '_>, call: &Bound) -> Objects {

@@ -143,7 +143,11 @@ pub(super) fn echo(_: &mut Machine<'_, '_>, call: &Bound) -> Objects {
     if call.get("").is_some() { call.result() } else { call.objects() }
 }
 
-/// A date, an identifier or a random number.
+pub(super) fn new_guid(machine: &mut Machine<'_, '_>, call: &Bound) -> Objects {
+    machine.fresh_name(call.span)
+}
+
+/// A date or a random number.
 pub(super) fn token(_: &mut Machine<'_, '_>, call: &Bound) -> Objects {
     let is_format_plain = !call.has("Format") || call.text("Format").is_some_and(|format| is_plain_format(&format));
     let is_number = call.get("Maximum").is_none_or(|limit| matches!(limit.only(), Some(Object::Number(_))));
