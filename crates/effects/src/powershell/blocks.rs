@@ -246,8 +246,8 @@ impl Machine<'_, '_> {
         self.put("args", if is_unsure { Object::Live.into() } else { Objects::sequence(positional).into_array() });
         self.put("psboundparameters", Object::Live.into());
         for (parameter, value) in parameters.iter().zip(values) {
-            let default =
-                || if parameter.attributes.contains("mandatory") { Objects::data() } else { Object::Null.into() };
+            let is_asked_for = parameter.attributes.replace("mandatory=$false", "").contains("mandatory");
+            let default = || if is_asked_for { Objects::data() } else { Object::Null.into() };
             let value = value.or_else(|| parameter.default.as_ref().map(|default| self.evaluate(default)));
             let value = if is_unsure { Object::Live.into() } else { value.unwrap_or_else(default) };
             let value = parameter.types.iter().fold(value, |value, name| self.cast(name, value, parameter.span));

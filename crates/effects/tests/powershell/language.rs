@@ -116,6 +116,8 @@ fn functions_and_blocks() {
         function Clean($dir) { rm -r $dir }; clean build => delete build
         function f { param([switch]$All, [string]$Dir = 'a') rm $Dir }; f -All; f -d b => delete a; delete b
         function f($d) { if ($d) { $d = $d.Trim() } else { $d = 'a' }; rm $d }; f => delete a
+        function f { param([Parameter(Mandatory)]$d) rm "$d/x" }; f => delete ?
+        function f { param([Parameter(Mandatory = $false)]$d) rm "$d/x" }; f => delete /x
         function f { rm $args[0] }; f x => delete x
         function f { [CmdletBinding()] param([Parameter(ValueFromPipeline)]$p) process { rm $p } }; 'a', 'b' | f => delete a; delete b
         function f { return 'x' }; rm "$(f).o" => delete x.o
