@@ -1,0 +1,4 @@
+//! The chores, run as a developer runs them.
+#![cfg(test)]
+
+mod sessions;
