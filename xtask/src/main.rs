@@ -19,10 +19,14 @@ use clap::Parser;
 enum Chore {
     /// Time the release program and the library.
     Bench(bench::Args),
-    /// Profile typical hook calls, and write the order in which the release program is linked.
-    LinkOrder,
     /// Build the release archive, and print its path.
     Dist(dist::Args),
+    /// Profile typical hook calls, and write the order in which the release program is linked.
+    LinkOrder {
+        /// Profile this release build, which must not be stripped, rather than a new one.
+        #[arg(long, value_name = "FILE")]
+        binary: Option<std::path::PathBuf>,
+    },
     /// Render the classifier's prompts to crates/prompt/fixtures.
     Fixtures {
         /// Write nothing, and fail if a file is stale.
@@ -40,8 +44,8 @@ enum Chore {
 fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::Bench(args) => bench::run(&args),
-        Chore::LinkOrder => bench::order::run(),
         Chore::Dist(args) => dist::run(&args),
+        Chore::LinkOrder { binary } => bench::order::run(binary),
         Chore::Fixtures { check } => fixtures::run(check),
         Chore::Probe(args) => probe::run(&args),
         Chore::Seeds => seeds::run(),

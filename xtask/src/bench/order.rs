@@ -3,9 +3,11 @@
 //! The system maps a program 64 KiB at a time, as it is first touched, so code that is spread over the whole program
 //! costs many page faults and much memory. A stale entry in the script only costs a little of that again.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt::Write;
 use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::Result;
 use automode_core::Action;
@@ -29,8 +31,11 @@ const FURTHER: &[&str] = &[
 ];
 
 /// It needs Valgrind.
-pub(crate) fn run() -> Result<()> {
-    let stage = Stage::new(&release_build(&["rustc", "--bin", "automode"], &["--", "-Cstrip=none"])?)?;
+pub(crate) fn run(binary: Option<PathBuf>) -> Result<()> {
+    let build = || release_build(&["rustc", "--bin", "automode"], &["--", "-Cstrip=none"]);
+    let binary = binary.map_or_else(build, Ok)?.canonicalize()?;
+    let (stage, instances) = (Stage::new(&binary)?, instances(&binary)?);
+    let pattern = |symbol: String| if instances.get(stem(&symbol)) == Some(&1) { stem(&symbol).to_owned() } else { symbol };
     grow(&stage, "s", 40)?;
     stage.scratch.put(
         "~/.config/automode/config.toml",
@@ -61,11 +66,11 @@ pub(crate) fn run() -> Result<()> {
     for group in groups {
         let mut functions = BTreeSet::new();
         for payload in group {
-            functions.extend(called(&stage, &payload)?);
+            functions.extend(called(&stage, &payload)?.into_iter().map(pattern));
             stage.finish(&payload, 500)?;
         }
         for function in functions.into_iter().filter(|function| placed.insert(function.clone())) {
-            writeln!(script, "*(.text.{function} .text.unlikely.{function})")?;
+            writeln!(script, "*(.text*.{function}*)")?;
         }
     }
     fs::write(root().join(SCRIPT), script + "}\n} INSERT BEFORE .text;\n")?;
@@ -73,15 +78,26 @@ pub(crate) fn run() -> Result<()> {
     Ok(())
 }
 
-/// A pattern for each function that one hook call runs. It leaves out the hashes, which differ between builds.
+/// The symbols of the Rust functions that one hook call runs.
 fn called(stage: &Stage, payload: &Value) -> Result<Vec<String>> {
     let profile = stage.home.join("callgrind.out");
     let output = format!("--callgrind-out-file={}", profile.display());
     let profiler = ["valgrind", "--tool=callgrind", "--demangle=no", "--compress-strings=no", &output];
     stage.time(stage.under(&profiler, &["hook", "claude-code"]), payload, "")?;
     let profile = fs::read_to_string(profile)?;
-    let names = profile.lines().filter_map(|line| line.strip_prefix("fn=")?.split('\'').next());
-    Ok(names
-        .filter_map(|name| Some(format!("{}17h*", name.rsplit_once("17h").filter(|_| name.starts_with("_ZN"))?.0)))
-        .collect())
+    let names = profile.lines().filter_map(|line| line.strip_prefix("fn=")?.split('\'').next()?.split(".llvm.").next());
+    Ok(names.filter(|name| name.starts_with("_ZN") || name.starts_with("_R")).map(str::to_owned).collect())
+}
+
+/// A symbol without its hash, which differs between compilers.
+fn stem(symbol: &str) -> &str {
+    symbol.rsplit_once("17h").filter(|_| symbol.starts_with("_ZN")).map_or(symbol, |(stem, _)| stem)
+}
+
+/// How many symbols share each stem. A generic function can have thousands of instances, of which few are hot.
+fn instances(binary: &Path) -> Result<HashMap<String, usize>> {
+    let symbols = String::from_utf8(Command::new("nm").arg("--just-symbols").arg(binary).output()?.stdout)?;
+    let mut counts = HashMap::new();
+    symbols.lines().for_each(|symbol| *counts.entry(stem(symbol).to_owned()).or_default() += 1);
+    Ok(counts)
 }
