@@ -53,14 +53,17 @@ impl Action {
 
     /// Equal for two calls that do the same thing in the same directory.
     pub fn fingerprint(&self) -> Digest {
-        // An agent rewords a command's description on each retry, and it changes nothing.
-        let input = match self.call() {
+        let cwd = self.cwd.as_ref().map(|cwd| cwd.to_string_lossy());
+        let text = match self.call() {
+            // An agent rewords a command's description on each retry, and it changes nothing.
             Call::Shell { command, .. } => {
-                json!([command, self.input.get("dangerouslyDisableSandbox") == Some(&json!(true))])
+                let is_unconfined = self.input.get("dangerouslyDisableSandbox") == Some(&Value::Bool(true));
+                serde_json::to_vec(&(&self.tool, (command, is_unconfined), cwd))
             }
-            _ => self.input.clone(),
+            _ => serde_json::to_vec(&(&self.tool, &self.input, cwd)),
         };
-        Digest::of(json!([self.tool, input, self.cwd.as_ref().map(|cwd| cwd.to_string_lossy())]).to_string())
+        // Strings and JSON values always serialise.
+        Digest::of(text.unwrap_or_default())
     }
 
     /// A copy that is fit to keep: secrets masked, and each string cut to about `limit` bytes.

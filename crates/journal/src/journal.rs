@@ -1,20 +1,19 @@
-use std::borrow::Cow;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
 use automode_core::Event;
-use automode_session::{Facts, Session};
+use automode_session::Session;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
-use crate::error::{At, if_present};
+use crate::error::At;
 use crate::line::{self, Line};
+use crate::snapshot::Snapshot;
 use crate::{Error, FORMAT_VERSION, private};
 
-/// A new snapshot is written once this many bytes have been added since the last. Replaying that many costs about as
-/// much as the share of a snapshot's writing that each call bears.
-const SNAPSHOT_EVERY: u64 = 12 * 1024;
+/// Replaying this many bytes of a journal costs less than writing the smallest snapshot.
+const MIN_REPLAY: u64 = 3000;
 
 /// One session's journal, locked against every other process until it is committed or dropped.
 ///
@@ -29,38 +28,18 @@ pub struct Journal<B> {
     file: File,
     path: PathBuf,
     length: u64,
-    snapshot_offset: u64,
+    /// The length of the journal at which a new snapshot is worth its writing.
+    snapshot_due: u64,
     is_torn: bool,
 }
 
-/// The fold of a journal up to `offset`.
-#[derive(Default, Deserialize, Serialize)]
-struct Snapshot<'a, B> {
-    /// What a fold holds changes between releases, so a snapshot serves only the one that wrote it.
-    release: Cow<'a, str>,
-    offset: u64,
-    bookmark: B,
-    facts: Cow<'a, Facts>,
-}
-
-const RELEASE: &str = env!("CARGO_PKG_VERSION");
-
 impl<B: Clone + Default + DeserializeOwned + PartialEq + Serialize> Journal<B> {
     pub(crate) fn open(path: PathBuf) -> Result<Self, Error> {
-        let file = private::open(&path).at(&path)?;
+        let file = private::open(&path, File::options().read(true).append(true)).at(&path)?;
         file.lock().at(&path)?;
         let length = file.metadata().at(&path)?.len();
 
-        let snapshot_path = path.with_extension("index");
-        let stored = fs::read(&snapshot_path).ok();
-        let snapshot = stored.as_deref().and_then(|bytes| serde_json::from_slice::<Snapshot<'_, B>>(bytes).ok());
-        let snapshot = snapshot.filter(|snapshot| snapshot.release == RELEASE && snapshot.offset <= length);
-        if stored.is_some() && snapshot.is_none() {
-            // Left in place, it would look right again once the journal had grown past its offset.
-            if_present(fs::remove_file(&snapshot_path)).at(&snapshot_path)?;
-        }
-
-        let Snapshot { offset, mut bookmark, facts, .. } = snapshot.unwrap_or_default();
+        let (Snapshot { offset, mut bookmark, facts, .. }, snapshot_size) = Snapshot::read(&path, length)?;
         let mut facts = facts.into_owned();
         let progress = line::read_from(&file, &path, offset, |line: Line<'_, B>| {
             line.events.iter().for_each(|event| facts.apply(event));
@@ -75,7 +54,7 @@ impl<B: Clone + Default + DeserializeOwned + PartialEq + Serialize> Journal<B> {
             file,
             path,
             length,
-            snapshot_offset: offset,
+            snapshot_due: offset + (snapshot_size / 8).max(MIN_REPLAY),
             is_torn: progress.is_torn,
         })
     }
@@ -107,17 +86,11 @@ impl<B: Clone + Default + DeserializeOwned + PartialEq + Serialize> Journal<B> {
         self.file.write_all(&text).at(&self.path)?;
 
         let offset = self.length + text.len() as u64;
-        if offset - self.snapshot_offset >= SNAPSHOT_EVERY
-            && let Err(error) = self.write_snapshot(offset)
+        if offset >= self.snapshot_due
+            && let Err(error) = Snapshot::write(&self.path, offset, &self.bookmark, self.session.facts())
         {
             tracing::warn!(%error, "cannot write the journal's snapshot");
         }
         Ok(())
-    }
-
-    fn write_snapshot(&self, offset: u64) -> io::Result<()> {
-        let facts = Cow::Borrowed(self.session.facts());
-        let snapshot = Snapshot { release: RELEASE.into(), offset, bookmark: &self.bookmark, facts };
-        private::replace(&self.path.with_extension("index"), &serde_json::to_vec(&snapshot)?)
     }
 }

@@ -23,6 +23,7 @@ mod error;
 mod journal;
 mod line;
 mod private;
+mod snapshot;
 mod store;
 
 pub use error::Error;

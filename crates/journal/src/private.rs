@@ -6,12 +6,11 @@ use std::path::Path;
 
 use tempfile::NamedTempFile;
 
-/// Opens a file for reading and appending, making it and its directories if need be.
-pub(crate) fn open(path: &Path) -> io::Result<File> {
-    let mut options = OpenOptions::new();
-    options.read(true).append(true).create(true);
+/// Opens a file, making it and its directories if need be.
+pub(crate) fn open(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
+    options.create(true);
     #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    std::os::unix::fs::OpenOptionsExt::mode(options, 0o600);
     in_directory(path, |_| options.open(path))
 }
 

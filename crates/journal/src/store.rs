@@ -97,7 +97,7 @@ impl Store {
         T: Clone + Default + DeserializeOwned + PartialEq + Serialize,
     {
         let lock_path = self.root.join("lock");
-        let lock = private::open(&lock_path).at(&lock_path)?;
+        let lock = private::open(&lock_path, fs::File::options().write(true)).at(&lock_path)?;
         lock.lock().at(&lock_path)?;
         let before: T = self.read(name)?.unwrap_or_default();
         let mut after = before.clone();

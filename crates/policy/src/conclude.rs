@@ -14,7 +14,6 @@ pub(crate) const OWN_ID: &str = "automode-";
 /// How much of each string in a call is kept. The classifier may later need a script that the agent wrote.
 pub(crate) const KEPT_INPUT: usize = 16 * 1024;
 const KEPT_SUBJECT: usize = 300;
-const KEPT_FOR_APPROVAL: usize = 64 * 1024;
 
 impl Gate {
     /// Decides a call from the model's review of it, and records it in the session.
@@ -65,12 +64,12 @@ impl Gate {
         let may_run = decision.verdict != Verdict::Deny && decision.tier != Tier::Fault;
         let writes = if may_run { survey.writes(&analysis.effects, &analysis, Moment::Ahead) } else { Vec::new() };
         let is_routine = is_allowed && objections.is_empty();
-        let subject = match action.call() {
+        let kept = action.redacted(KEPT_INPUT).with_id(&call);
+        let subject = match (action.call(), &seal) {
+            (_, None) => abridge(&kept.subject(), KEPT_SUBJECT).into_owned(),
             // Whoever approves a call must see all of it.
-            Call::Write { .. } | Call::Edit { .. } if seal.is_some() => {
-                action.redacted(KEPT_FOR_APPROVAL).input.to_string()
-            }
-            _ => action.redacted(usize::MAX).subject(),
+            (Call::Write { .. } | Call::Edit { .. }, Some(_)) => action.redacted(usize::MAX).input.to_string(),
+            (_, Some(_)) => action.redacted(usize::MAX).subject(),
         };
         // Only an edit tool's dialog shows the user that they are approving changes to a file.
         let is_granted = |clearance: &Clearance| !matches!(clearance, Clearance::Edit(_)) || action.call().is_edit();
@@ -78,7 +77,7 @@ impl Gate {
             at: Timestamp::now(),
             call: call.clone(),
             tool: action.tool.clone(),
-            subject: abridge(&subject, if seal.is_some() { KEPT_FOR_APPROVAL } else { KEPT_SUBJECT }).into_owned(),
+            subject,
             fingerprint: action.fingerprint(),
             verdict: decision.verdict,
             tier: decision.tier,
@@ -93,7 +92,7 @@ impl Gate {
         };
         drop(survey);
 
-        session.push(Event::Call(action.redacted(KEPT_INPUT).with_id(&call)));
+        session.push(Event::Call(kept));
         session.push(Event::Decided(Box::new(record)));
         for write in writes {
             session.push(Event::Wrote(Box::new(Written { call: call.clone(), ..write })));

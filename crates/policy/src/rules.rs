@@ -107,7 +107,7 @@ impl Survey<'_> {
                 matches!(earlier.kind, EffectKind::Write(..))
                     && earlier.target.place().map(|place| &place.real) == script
             };
-            script.is_none_or(|script| self.facts.written(script).is_some())
+            script.is_none_or(|script| self.may_have_written(script))
                 || analysis.effects[..index].iter().any(writes_it)
         };
         let runs_changed_program =

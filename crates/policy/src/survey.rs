@@ -1,14 +1,16 @@
 use std::cell::RefCell;
 use std::path::Path;
 use std::rc::Rc;
+use std::time::Duration;
 
-use automode_core::{Anchors, Target};
+use automode_core::{Anchors, Target, Timestamp};
 use automode_effects::disk::Zone;
 use automode_effects::repository::{self, Repository, RepositoryError};
 use automode_effects::{Analyser, Workspace};
 use automode_session::Facts;
 
 use crate::Settings;
+use crate::loss::is_no_newer;
 
 /// What one call is judged against. It lives for that call alone, so what it has read of the disk cannot go stale.
 pub(crate) struct Survey<'a> {
@@ -41,6 +43,12 @@ impl Survey<'_> {
     pub(crate) fn is_ignored(&self, path: &Path) -> Result<bool, RepositoryError> {
         let Some(repository) = self.repository(path)? else { return Ok(false) };
         Ok(repository.is_ignored(path, false)? && !repository.is_tracked(path)?)
+    }
+
+    /// Whether the agent has written to this file, or may have done so too long ago to be remembered.
+    pub(crate) fn may_have_written(&self, path: &Path) -> bool {
+        let is_as_new = |since: Timestamp| !is_no_newer(path, since.before(Duration::from_secs(60)));
+        self.facts.written(path).is_some() || self.facts.forgotten_since().is_some_and(is_as_new)
     }
 
     pub(crate) fn is_in_project(&self, path: &Path) -> bool {

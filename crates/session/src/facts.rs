@@ -1,15 +1,19 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 
-use automode_core::{Clearance, Denials, Digest, Event, Outcome, Record, ReviewOutcome, Speech, Tier, Verdict};
+use automode_core::{
+    Clearance, Denials, Digest, Event, Outcome, Record, ReviewOutcome, Speech, Tier, Timestamp, Verdict,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::assent::is_bare_yes;
 use crate::boundary::Boundaries;
-use crate::{Boundary, RecentCall, WrittenFile};
+use crate::{Author, Boundary, RecentCall, WrittenFile};
 
 /// How many calls, blocks and URLs are remembered. A snapshot is read for every call, so it must stay small.
-const REMEMBERED: usize = 48;
+const REMEMBERED: usize = 40;
+/// How many written files are remembered, besides those with hazards and those that were moved.
+const FILES: usize = 100;
 
 /// What a session's events add up to.
 #[derive(Clone, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]
@@ -30,6 +34,7 @@ pub struct Facts {
     denied_targets: BTreeSet<String>,
     cleared: BTreeSet<Clearance>,
     files: BTreeMap<String, WrittenFile>,
+    forgotten_since: Option<Timestamp>,
     warned_by: Option<String>,
     boundaries: Boundaries,
 }
@@ -51,6 +56,7 @@ impl Facts {
                 let mut file = WrittenFile::after(self.files.remove(&path), write);
                 file.hazards.retain(|hazard| !self.is_cleared(&Clearance::Code(hazard.digest.clone())));
                 self.files.insert(path, file);
+                self.forget_oldest_file();
             }
             Event::Refused { targets } => self.denied_targets.extend(targets.iter().cloned()),
             Event::Warned { tool } => self.warned_by = Some(tool.clone()),
@@ -75,6 +81,18 @@ impl Facts {
             if url.starts_with("https://") || url.starts_with("http://") {
                 remember(&mut self.urls, url_key(url.trim_end_matches(['.', ',', ';', ':', '!', '?'])));
             }
+        }
+    }
+
+    /// A forgotten file counts as the user's, which is the safe side. One that could cause harm is never forgotten.
+    fn forget_oldest_file(&mut self) {
+        let harmless = || self.files.iter().filter(|(_, file)| file.hazards.is_empty() && file.author != Author::Moved);
+        let oldest = harmless().min_by_key(|(_, file)| (file.awaits.is_some(), file.at));
+        if let Some((path, at)) =
+            oldest.filter(|_| harmless().count() > FILES).map(|(path, file)| (path.clone(), file.at))
+        {
+            self.files.remove(&path);
+            self.forgotten_since = Some(self.forgotten_since.map_or(at, |since| since.min(at)));
         }
     }
 
@@ -184,7 +202,12 @@ impl Facts {
         self.files.get(path.to_string_lossy().as_ref())
     }
 
-    /// Everything that the agent wrote.
+    /// A file that was changed from this time on may have been written by the agent, though it is no longer remembered.
+    pub fn forgotten_since(&self) -> Option<Timestamp> {
+        self.forgotten_since
+    }
+
+    /// The last hundred files that the agent wrote, and every one that has hazards or was moved.
     pub fn written_files(&self) -> impl Iterator<Item = (&Path, &WrittenFile)> {
         self.files.iter().map(|(path, file)| (Path::new(path), file))
     }

@@ -63,6 +63,20 @@ fn the_snapshot_is_only_a_cache() {
 }
 
 #[test]
+fn a_snapshot_that_was_half_written_over_is_not_used() {
+    let (_directory, store) = store();
+    fill(&store);
+    let index = journal_path(&store).with_extension("index");
+    let old = fs::read(&index).unwrap();
+    fill(&store);
+    let new = fs::read(&index).unwrap();
+    for cut in [16, 60, old.len() / 2] {
+        fs::write(&index, [&new[..cut], &old[cut..]].concat()).unwrap();
+        assert_eq!(store.open::<u64>("s").unwrap().bookmark, 80);
+    }
+}
+
+#[test]
 fn a_snapshot_does_not_outlive_its_journal() {
     let (_directory, store) = store();
     fill(&store);

@@ -1,4 +1,6 @@
-use automode_core::{Clearance, Digest, Event, Outcome, Record, Review, ReviewOutcome, Tier, Timestamp, Verdict};
+use automode_core::{
+    Before, Clearance, Digest, Event, Hazard, Outcome, Record, Review, ReviewOutcome, Tier, Timestamp, Verdict, Written,
+};
 use automode_session::{Facts, origin};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -78,6 +80,19 @@ fn a_denied_target_is_remembered_until_it_is_let_through() {
     assert!(!fold(denied[..1].to_vec()).was_blocked_in_earlier_turn(&Digest::of("call"), &[]));
     let allowed = decided(Verdict::Allow, Some(ReviewOutcome::Allow));
     assert_eq!(fold(denied.into_iter().chain([allowed])).denied_targets().count(), 0);
+}
+
+#[test]
+fn old_files_are_forgotten_unless_they_could_cause_harm() {
+    let hazard = Hazard { reason: "deletes".into(), line: "rm".into(), digest: Digest::of("rm") };
+    let facts = fold((0..200).map(|number| {
+        let before = if number == 0 { Before::Moved } else { Before::Nothing };
+        let hazards = if number == 1 { vec![hazard.clone()] } else { Vec::new() };
+        let (path, at) = (format!("/{number}").into(), Timestamp(number));
+        Event::Wrote(Box::new(Written { call: String::new(), path, at, before, after: None, hazards }))
+    }));
+    let is_known = ["/0", "/1", "/2", "/99", "/100", "/199"].map(|path| facts.written(path.as_ref()).is_some());
+    assert_eq!((is_known, facts.forgotten_since()), ([true, true, false, false, true, true], Some(Timestamp(2))));
 }
 
 #[test]
