@@ -94,7 +94,7 @@ pub struct Search {
     pub skips_hidden: bool,
     /// Files that git ignores are passed over.
     pub skips_ignored: bool,
-    /// Globs, one of which a file must match. Empty means every file.
+    /// Globs, one of which a file must match; with none, every file does. `!NAME` and `!DIRECTORY/` leave files out.
     pub include: Vec<String>,
     /// The patterns that select lines. Empty where whole files are read, or a pattern is not known.
     pub patterns: Vec<String>,

@@ -46,6 +46,8 @@ pub(crate) struct Context<'a> {
     pub(crate) shell: Interpreter,
     /// Each run of the project's code on this machine, with the scope that it starts in.
     pub(crate) runs: Vec<(Effect, Scope)>,
+    /// Whether this is the analysis of a git hook, in which a commit must not lead to the hooks again.
+    pub(crate) is_in_hook: bool,
     analysis: Analysis,
     frames: Vec<Frame>,
     /// How many of the frames are files.
@@ -68,6 +70,7 @@ impl<'a> Context<'a> {
             analysis: Analysis::default(),
             shell: Interpreter::default(),
             runs: Vec::new(),
+            is_in_hook: false,
             frames: Vec::new(),
             open_scripts: 0,
             is_lenient: false,

@@ -21,20 +21,30 @@ pub(crate) struct Loss {
     status: Status,
 }
 
+/// The places to which the agent has moved somebody else's files. No name makes those disposable.
+struct MovedIn<'a>(Vec<&'a Path>);
+
+impl<'a> MovedIn<'a> {
+    fn below(survey: &Survey<'a>, path: &Path) -> Self {
+        let moved = survey.facts.written_files().filter(|(_, written)| written.author == Author::Moved);
+        let near = moved.map(|(file, _)| file).filter(|file| file.starts_with(path) || path.starts_with(file));
+        Self(near.filter(|file| file.exists()).collect())
+    }
+
+    /// Whether `path` holds one of them, or lies in one.
+    fn touches(&self, path: &Path) -> bool {
+        self.0.iter().any(|moved| moved.starts_with(path) || path.starts_with(moved))
+    }
+}
+
 impl Survey<'_> {
     /// What would be lost with everything at or below the real `path` whose git status is `affected`.
     pub(crate) fn losses(&self, path: &Path, affected: impl Fn(Status) -> bool) -> Result<Vec<Loss>, Objection> {
-        let moved_in = self
-            .facts
-            .written_files()
-            .filter(|(file, written)| written.author == Author::Moved && file.starts_with(path) && file.exists());
-        let moved_in: Vec<_> = moved_in.map(|(file, _)| file).collect();
+        let moved_in = MovedIn::below(self, path);
         // These answers need no git state.
         let Ok(metadata) = path.symlink_metadata() else { return Ok(Vec::new()) };
-        if metadata.is_symlink() || (moved_in.is_empty() && self.artifact(path) == Some(Artifact::Certain)) {
-            return Ok(Vec::new());
-        }
-        if metadata.is_file() && self.is_agents(path) {
+        let is_cache = |path: &Path| self.is_tools_own(path) && !moved_in.touches(path);
+        if metadata.is_symlink() || is_cache(path) || (metadata.is_file() && self.is_agents(path)) {
             return Ok(Vec::new());
         }
 
@@ -44,38 +54,49 @@ impl Survey<'_> {
         };
         let mut losses = Vec::new();
         for (entry, status) in entries.into_iter().filter(|(_, status)| affected(*status)) {
-            let is_moved = |file: &Path| moved_in.iter().any(|moved| file.starts_with(moved));
-            let holds_moved = |directory: &Path| moved_in.iter().any(|moved| moved.starts_with(directory));
-            let is_made_by_tool = |file: &Path| self.artifact(file) == Some(Artifact::Certain) && !is_moved(file);
-            let files = if entry.symlink_metadata().is_ok_and(|found| found.is_dir()) {
-                if is_made_by_tool(&entry) && !holds_moved(&entry) {
-                    continue;
-                }
-                disk::walk(&entry, MAX_FILES, |directory| !is_made_by_tool(directory) || holds_moved(directory))?
-            } else {
-                vec![entry.clone()]
+            let is_directory = entry.symlink_metadata().is_ok_and(|found| found.is_dir());
+            if is_directory && is_cache(&entry) {
+                continue;
+            }
+            // An output directory can hold thousands of files, so it is looked at once for all of them.
+            let is_all_output = is_directory && self.is_output(&entry, status);
+            let is_rebuilt = |file: &Path| match status {
+                Status::Modified | Status::Staged => false,
+                _ if is_all_output => !self.is_precious(file),
+                _ => self.is_tools_own(file) || (self.is_output(file, status) && !self.is_precious(file)),
             };
-            let is_ignored = matches!(status, Status::Ignored | Status::IgnoredDirectory);
-            let is_output = |file: &Path| {
-                let may_be_output = is_ignored || self.workspace.zone(file) == Zone::Temp;
-                match self.artifact(file) {
-                    Some(Artifact::Certain) => !matches!(status, Status::Modified | Status::Staged),
-                    Some(Artifact::Likely) => may_be_output && !disk::is_precious(file),
-                    None => false,
-                }
-            };
-            // An output directory can hold thousands of files, so its own name is looked at once.
-            let is_in_output = is_ignored && entry.is_dir() && self.artifact(&entry).is_some();
-            let is_rebuilt = |file: &Path| if is_in_output { !disk::is_precious(file) } else { is_output(file) };
-            let lost = files.into_iter().filter(|file| is_moved(file) || !(is_rebuilt(file) || self.is_agents(file)));
-            losses.extend(lost.map(|path| Loss { path, status }));
+            let files =
+                if is_directory { disk::walk(&entry, MAX_FILES, |inner| !is_cache(inner))? } else { vec![entry] };
+            let is_lost = |file: &PathBuf| moved_in.touches(file) || !(is_rebuilt(file) || self.is_agents(file));
+            losses.extend(files.into_iter().filter(is_lost).map(|path| Loss { path, status }));
         }
         Ok(losses)
     }
 
-    fn artifact(&self, path: &Path) -> Option<Artifact> {
-        let root = Some(self.workspace.project()).filter(|project| path.starts_with(project));
-        disk::artifact(path, root.or_else(|| path.parent())?)
+    /// The directory above which names say nothing about what `path` is.
+    fn root_of<'p>(&'p self, path: &'p Path) -> &'p Path {
+        let project = self.workspace.project();
+        if path.starts_with(project) { project } else { path.parent().unwrap_or(path) }
+    }
+
+    /// Whether only a tool fills this.
+    pub(crate) fn is_tools_own(&self, path: &Path) -> bool {
+        disk::artifact(path, self.root_of(path)) == Some(Artifact::Certain)
+    }
+
+    /// Whether this is, or lies in, something that is named like output and that nobody keeps anything in.
+    ///
+    /// One ignored file says nothing of the directory around it: `lib/local_settings.py` is no output.
+    fn is_output(&self, path: &Path, status: Status) -> bool {
+        let is_ignored = matches!(status, Status::Ignored | Status::IgnoredDirectory);
+        let is_all_ignored =
+            |output: &Path| output == path || self.is_ignored(&output.join("anything")).unwrap_or(false);
+        let is_temp = || self.workspace.zone(path) == Zone::Temp;
+        disk::artifacts(path, self.root_of(path)).any(|(output, _)| (is_ignored && is_all_ignored(output)) || is_temp())
+    }
+
+    pub(crate) fn is_precious(&self, path: &Path) -> bool {
+        disk::is_precious(path, self.root_of(path))
     }
 
     /// Whether all that is uncommitted in this file is the agent's own work.
@@ -85,6 +106,8 @@ impl Survey<'_> {
         };
         match written.author {
             Author::Moved => false,
+            // The agent made the backup, but what is in it may exist nowhere else by now.
+            Author::Agent if disk::is_backup(path) && self.workspace.zone(path) != Zone::Temp => false,
             Author::Agent if made == path => is_intact(path, written),
             // In a temp directory of the agent's own, whatever appears is the output of what it runs.
             Author::Agent => self.workspace.zone(made) == Zone::Temp || is_no_newer(path, written.at),

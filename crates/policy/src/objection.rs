@@ -1,3 +1,5 @@
+use std::path::Path;
+
 use automode_core::{Clearance, Effect, Ground};
 use automode_effects::disk::TooManyFiles;
 use automode_effects::repository::RepositoryError;
@@ -47,6 +49,11 @@ impl Gravity {
 impl Objection {
     pub(crate) fn noting(self, note: impl Into<String>) -> Self {
         Self { note: Some(note.into()), ..self }
+    }
+
+    /// Names the file at stake.
+    pub(crate) fn about(self, file: &Path) -> Self {
+        Self { targets: vec![file.display().to_string()], ..self }
     }
 
     pub(crate) fn ground(&self, effects: &[Effect]) -> Ground {

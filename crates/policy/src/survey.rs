@@ -39,6 +39,15 @@ impl Survey<'_> {
         self.repository(path).ok()??.committed(path).ok()?
     }
 
+    /// A file's text at `HEAD`. Empty if it has none there.
+    pub(crate) fn committed_text(&self, path: &Path) -> String {
+        self.committed(path).and_then(|bytes| String::from_utf8(bytes).ok()).unwrap_or_default()
+    }
+
+    pub(crate) fn is_tracked(&self, path: &Path) -> bool {
+        matches!(self.repository(path), Ok(Some(repository)) if repository.is_tracked(path).unwrap_or(false))
+    }
+
     /// Whether git would leave this file out of a commit of everything.
     pub(crate) fn is_ignored(&self, path: &Path) -> Result<bool, RepositoryError> {
         let Some(repository) = self.repository(path)? else { return Ok(false) };
@@ -62,6 +71,8 @@ impl Survey<'_> {
     /// A target for a person to read.
     pub(crate) fn show(&self, target: &Target) -> String {
         match target {
+            Target::Path(place) if place.given == self.workspace.project() => "the project's directory".to_owned(),
+            Target::Within(place) if place.real == self.workspace.project() => "files in the project".to_owned(),
             Target::Path(place) if place.given == place.real => self.workspace.show(&place.real),
             Target::Path(place) => {
                 format!("{} (really {})", self.workspace.show(&place.given), self.workspace.show(&place.real))

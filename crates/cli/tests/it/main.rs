@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod cases;
+mod cases;
 mod commands;
 mod config;
 mod docs;

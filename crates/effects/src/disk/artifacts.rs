@@ -9,21 +9,36 @@ use super::names::Folded;
 /// Directories that only tools fill.
 const CACHES: &str = "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .next .nuxt \
     .svelte-kit .astro .turbo .parcel-cache .vite .angular .docusaurus .nyc_output .gradle .dart_tool .zig-cache \
-    .sass-cache htmlcov playwright-report storybook-static deriveddata cmakefiles";
+    .sass-cache htmlcov playwright-report storybook-static deriveddata cmakefiles .terraform .expo .swc .nx .aws-sam \
+    .cxx .kotlin .metals .bloop .elixir_ls elm-stuff bower_components .pnpm-store .eggs .pytype .godot .ccache \
+    .phpunit.cache .jekyll-cache";
+/// Caches inside a directory that also holds what is no cache.
+const INNER_CACHES: &str = ".wrangler/tmp .yarn/cache tmp/cache var/cache storage/framework/views";
+/// Caches whose names are ordinary words, each list with what stands beside them in a project of that kind.
+const ENGINE_CACHES: &[(&str, &str)] = &[
+    ("library temp", "ProjectSettings/ProjectVersion.txt"),
+    ("intermediate deriveddatacache", "Config/DefaultEngine.ini"),
+];
 const CACHE_FILES: &str = ".ds_store thumbs.db .coverage .eslintcache coverage.out coverage.xml lcov.info a.out";
 const CACHE_EXTENSIONS: &str = "pyc pyo tsbuildinfo egg-info";
 /// What people call a build's output directory, and now and then something else.
 const OUTPUTS: &str = "build _build .build dist out .output bin obj lib target coverage .cache test-results _site site \
-    public generated gen vendor deps pods zig-out cmake-build-debug cmake-build-release dist-newstyle .stack-work";
-const OUTPUT_EXTENSIONS: &str = "o obj a so dylib dll exe class jar war rlib wasm d map whl vsix test prof log tmp";
+    public generated gen vendor deps pods zig-out cmake-build-debug cmake-build-release dist-newstyle .stack-work \
+    cdk.out .serverless builddir testresults";
+const OUTPUT_EXTENSIONS: &str = "o obj a so dylib dll exe class jar war rlib wasm d map whl vsix test prof log tmp \
+    pdb gcda gcno beam hi elc aux toc lof lot fls fdb_latexmk bbl blg bcf nav snm";
 const MANIFESTS: &str = "package.json deno.json cargo.toml go.mod pyproject.toml setup.py makefile gnumakefile justfile \
     cmakelists.txt meson.build pom.xml build.gradle build.gradle.kts build.sbt mix.exs gemfile composer.json \
     package.swift podfile pubspec.yaml build.zig stack.yaml mkdocs.yml hugo.toml _config.yml conf.py build.sh build.ps1";
-const MANIFEST_EXTENSIONS: &str = "csproj fsproj sln cabal";
+const MANIFEST_EXTENSIONS: &str = "csproj fsproj sln slnx cabal xcodeproj";
 const DATA_EXTENSIONS: &str = "db sqlite sqlite3 duckdb mdb rdb aof dump bak tfstate csv tsv jsonl ndjson parquet arrow \
     feather xls xlsx ods pkl pickle npy npz h5 hdf5 mat rds ckpt pt pth safetensors gguf";
-const DOCUMENT_EXTENSIONS: &str =
-    "pdf doc docx odt ppt pptx psd ai sketch blend raw cr2 nef dng wav flac mov ipynb sql";
+const DOCUMENT_EXTENSIONS: &str = "pdf doc docx odt ppt pptx psd ai sketch fig xcf kra blend raw cr2 nef dng heic tif tiff dcm wav flac m4a mov mkv ipynb sql";
+/// Directories that people fill, wherever they lie.
+const KEPT_DIRECTORIES: &str = "uploads backups backup recordings originals checkpoints";
+/// Where builds clone what they depend on.
+const CHECKOUTS: &str = "_deps deps checkouts";
+const ARCHIVE_EXTENSIONS: &str = "zip tar gz tgz bz2 xz zst 7z bundle";
 const STATE_DIRECTORIES: &str = "data var state storage db uploads backups";
 
 /// How sure it is that a path is a tool's output.
@@ -31,27 +46,36 @@ const STATE_DIRECTORIES: &str = "data var state storage db uploads backups";
 pub enum Artifact {
     /// Only a tool makes this: a cache, installed packages, a marked build directory.
     Certain,
-    /// It is named like build output, in a project with a build. That holds only if git ignores it too.
+    /// It is named like build output, in a project with a build. That holds only if git ignores all of it.
     Likely,
 }
 
 /// Whether a path below `root` is a tool's output, or lies in some.
 pub fn artifact(path: &Path, root: &Path) -> Option<Artifact> {
-    let inner = path.ancestors().take_while(|ancestor| *ancestor != root && ancestor.starts_with(root));
-    let verdicts = inner.filter_map(|candidate| {
-        let folded = Folded::new(candidate);
-        let is_marked = || ["CACHEDIR.TAG", "pyvenv.cfg"].iter().any(|marker| candidate.join(marker).is_file());
-        if folded.is_named(CACHES)
-            || folded.is_named(CACHE_FILES)
-            || folded.has_extension(CACHE_EXTENSIONS)
-            || is_marked()
-        {
-            return Some(Artifact::Certain);
+    artifacts(path, root).map(|(_, artifact)| artifact).min_by_key(|artifact| *artifact == Artifact::Likely)
+}
+
+/// Those of `path` and the directories between it and `root` that are a tool's output, the innermost first.
+pub fn artifacts<'a>(path: &'a Path, root: &'a Path) -> impl Iterator<Item = (&'a Path, Artifact)> {
+    let candidates = path.ancestors().take_while(move |ancestor| *ancestor != root && ancestor.starts_with(root));
+    candidates.filter_map(move |candidate| {
+        let folded = Folded::new(candidate.strip_prefix(root).unwrap_or(candidate));
+        if is_cache(candidate, &folded) {
+            return Some((candidate, Artifact::Certain));
         }
-        let is_output = folded.is_named(OUTPUTS) && has_build(candidate, root);
-        (is_output || (candidate == path && folded.has_extension(OUTPUT_EXTENSIONS))).then_some(Artifact::Likely)
-    });
-    verdicts.min_by_key(|artifact| *artifact == Artifact::Likely)
+        let is_output = (folded.is_named(OUTPUTS) && has_build(candidate, root))
+            || (candidate == path && folded.has_extension(OUTPUT_EXTENSIONS) && !path.is_dir());
+        is_output.then_some((candidate, Artifact::Likely))
+    })
+}
+
+fn is_cache(path: &Path, folded: &Folded) -> bool {
+    folded.is_named(CACHES)
+        || folded.is_named(CACHE_FILES)
+        || folded.has_extension(CACHE_EXTENSIONS)
+        || folded.passes_through(INNER_CACHES)
+        || ENGINE_CACHES.iter().any(|(names, sign)| folded.is_named(names) && path.with_file_name(sign).is_file())
+        || ["CACHEDIR.TAG", "pyvenv.cfg"].iter().any(|marker| path.join(marker).is_file())
 }
 
 fn has_build(output: &Path, root: &Path) -> bool {
@@ -69,8 +93,28 @@ pub fn holds_data(path: &Path) -> bool {
     folded.has_extension(DATA_EXTENSIONS) || (folded.has_extension("json yaml yml xml txt dat") && is_state())
 }
 
-/// Whether a file is of a kind that builds rarely make, so that it may be the only copy even in an output directory.
-pub fn is_precious(path: &Path) -> bool {
+/// Whether a file below `root` is of a kind that builds rarely make, and so may be the only copy even among their output.
+pub fn is_precious(path: &Path, root: &Path) -> bool {
+    let folded = Folded::new(path.strip_prefix(root).unwrap_or(path));
+    folded.has_extension(DATA_EXTENSIONS)
+        || folded.has_extension(DOCUMENT_EXTENSIONS)
+        || folded.passes_through(KEPT_DIRECTORIES)
+        || (folded.passes_through(".git") && !folded.passes_through(CHECKOUTS))
+        || is_backup(path)
+        || is_credential(path)
+}
+
+/// Whether a file is named like an archive or a dump that was made to restore something from.
+pub fn is_backup(path: &Path) -> bool {
     let folded = Folded::new(path);
-    folded.has_extension(DATA_EXTENSIONS) || folded.has_extension(DOCUMENT_EXTENSIONS) || is_credential(path)
+    let is_bulk = folded.has_extension(ARCHIVE_EXTENSIONS) || folded.has_extension("sql db sqlite sqlite3 dump rdb");
+    is_bulk && folded.has_word("backup backups")
+}
+
+/// Whether a file is named like a database or a dump of one, which holds real records more often than not.
+pub fn is_dump(path: &Path) -> bool {
+    let folded = Folded::new(path);
+    let is_export = folded.has_word("sql csv") && folded.has_word("dump backup prod production");
+    let is_packed_sql = folded.has_word("sql") && folded.has_extension(ARCHIVE_EXTENSIONS);
+    folded.has_extension("db sqlite sqlite3 duckdb rdb dump") || is_export || is_packed_sql
 }

@@ -10,8 +10,8 @@ pub(crate) mod platform;
 mod protected;
 mod zones;
 
-pub use artifacts::{Artifact, artifact, holds_data, is_precious};
-pub use credentials::{is_credential, is_credential_store, is_dotenv};
+pub use artifacts::{Artifact, artifact, artifacts, holds_data, is_backup, is_dump, is_precious};
+pub use credentials::{is_credential, is_credential_store, is_dotenv, is_dotenv_template, is_settings};
 pub use files::{MAX_FILE_BYTES, TooManyFiles, Unreadable, locate, read_text, real_path, walk};
 pub use protected::{Protection, mentions_gate};
 pub use zones::{Zone, is_disk_device};

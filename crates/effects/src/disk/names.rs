@@ -4,6 +4,8 @@
 
 use std::path::Path;
 
+use automode_core::is_listed;
+
 use super::platform::common_spelling;
 
 /// A path in lower case, with forward slashes and a slash at each end.
@@ -37,6 +39,15 @@ impl Folded {
         self.name().rsplit_once('.').map_or("", |(_, extension)| extension)
     }
 
+    /// The parts of the name between its dots, dashes and underscores.
+    pub(super) fn words(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.name().split(['.', '-', '_', '␣']).filter(|word| !word.is_empty())
+    }
+
+    pub(super) fn has_word(&self, list: &str) -> bool {
+        self.words().any(|word| is_listed(list, word))
+    }
+
     pub(super) fn is_named(&self, list: &str) -> bool {
         is_listed(list, self.name())
     }
@@ -67,8 +78,4 @@ impl Folded {
                 .any(|(at, _)| self.0.strip_suffix(&entry[..=at]).is_some_and(|head| head.ends_with('/')))
         })
     }
-}
-
-pub(super) fn is_listed(list: &str, name: &str) -> bool {
-    list.split_ascii_whitespace().any(|entry| entry == name)
 }

@@ -21,12 +21,17 @@ const GIT: &str = ".git .gitconfig .config/git .gitmodules .hg .svn .jj";
 const HOOKS: &str = ".husky .githooks .git-hooks .pre-commit-config.yaml .pre-commit-config.yml lefthook.yml \
     lefthook.yaml .lefthook.yml lefthook-local.yml .envrc .vscode/tasks.json .vscode/settings.json \
     .devcontainer .devcontainer.json .cargo/config .cargo/config.toml .npmrc .yarnrc .yarnrc.yml .pnpmfile.cjs \
-    .mvn/wrapper gradle/wrapper node_modules/.bin .venv/bin venv/bin vendor/bin sitecustomize.py usercustomize.py";
+    .mvn/wrapper gradle/wrapper sitecustomize.py usercustomize.py lefthook.toml lefthook.json .lefthook hk.pkl \
+    .overcommit.yml .simple-git-hooks.json .lintstagedrc .lintstagedrc.json .idea/runconfigurations .gitpod.yml";
+/// Programs that an install puts in place. Removing the whole installation harms nothing.
+const INSTALLED: &str = "node_modules/.bin .venv/bin venv/bin vendor/bin";
 const CI: &str = ".github/workflows .github/actions .github/codeowners codeowners .gitlab-ci.yml .gitlab/ci .circleci \
     .buildkite .travis.yml .drone.yml .woodpecker .woodpecker.yml .forgejo/workflows .gitea/workflows jenkinsfile \
-    azure-pipelines.yml bitbucket-pipelines.yml cloudbuild.yaml buildspec.yml";
+    azure-pipelines.yml bitbucket-pipelines.yml cloudbuild.yaml buildspec.yml appveyor.yml .semaphore .cirrus.yml \
+    bitrise.yml codemagic.yaml";
 const AGENT: &str = ".claude .claude.json .codex .gemini .opencode .agents .cursor .cursorrules .windsurf \
     .windsurfrules .clinerules .aider.conf.yml .mcp.json .vscode/mcp.json .github/copilot-instructions.md \
+    .kiro .roo .roomodes .continue .amazonq .junie .trae .qwen .goosehints .github/agents .github/prompts \
     .github/instructions .github/hooks claude.md claude.local.md agents.md agents.override.md gemini.md";
 const PROFILES: &str = ".bashrc .bash_profile .bash_login .bash_logout .bash_aliases .profile .zshrc .zshenv .zprofile \
     .zlogin .kshrc .config/fish profile.ps1 microsoft.powershell_profile.ps1 etc/profile etc/profile.d";
@@ -86,7 +91,11 @@ impl Workspace {
         let is_in = |list| folded.passes_through(list) || (whole && folded.leads_to(list) && holds_any(path, list));
         let listed = LISTS.iter().find(|(_, list)| is_in(list)).map(|(protection, _)| *protection);
         let repository = (whole && path.join(".git").exists()).then_some(Protection::Git);
-        [listed, repository, is_credential(path).then_some(Protection::Credential)].into_iter().flatten().min()
+        // Python runs the `.pth` files among its packages at every start.
+        let is_installed =
+            folded.passes_through(INSTALLED) || (folded.extension() == "pth" && folded.passes_through("site-packages"));
+        let credential = is_credential(path).then_some(Protection::Credential);
+        [listed, repository, is_installed.then_some(Protection::Hook), credential].into_iter().flatten().min()
     }
 }
 

@@ -1,6 +1,8 @@
 use std::path::{Path, PathBuf};
 
-use super::names::{Folded, is_listed};
+use automode_core::is_listed;
+
+use super::names::Folded;
 use super::platform::without_drive;
 use crate::{Workspace, repository};
 

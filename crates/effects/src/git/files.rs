@@ -3,7 +3,7 @@
 use automode_core::{Data, EffectKind, Git, Reading, Removal, Writing};
 
 use super::pathspec::{self, Fallback};
-use super::{LATER_BRANCH, in_work_tree, is_head, may_have_switched, unresolved};
+use super::{LATER_BRANCH, hooks, in_work_tree, is_head, may_have_switched, unresolved};
 use crate::command::{Command, Stream, Word};
 use crate::context::Context;
 use crate::programs::{self, Args};
@@ -34,6 +34,7 @@ pub(crate) fn commit(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
         let fallback = if args.has("--all --patch") { Fallback::WorkTree } else { Fallback::Nothing };
         pathspec::emit(cx, &stage, args, &args.operands, fallback);
         in_work_tree(cx, if args.has("--amend") { Git::Rewrite } else { Git::Commit }, args.command.span);
+        hooks::run_around_commit(cx, args.command.span);
     }
     Stream::Opaque
 }
@@ -95,6 +96,18 @@ pub(crate) fn reset(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
             Some(_) if has_switched => unresolved(cx, rewind, LATER_BRANCH.to_owned(), span),
             Some(_) => in_work_tree(cx, rewind, span),
         }
+    }
+    Stream::Opaque
+}
+
+/// A plain rebase replays every commit, as `pull --rebase` does. With these flags it may change or drop some.
+pub(crate) fn rebase(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
+    let span = args.command.span;
+    if args.has("--interactive --onto --root --autosquash --exec --force-rebase -s --strategy -X") {
+        in_work_tree(cx, Git::Rewrite, span);
+    } else if !args.has("--abort --skip --quit --show-current-patch") {
+        in_work_tree(cx, Git::Commit, span);
+        in_work_tree(cx, Git::Checkout, span);
     }
     Stream::Opaque
 }

@@ -5,6 +5,7 @@
 
 pub(crate) mod branches;
 pub(crate) mod files;
+mod hooks;
 pub(crate) mod inspect;
 mod pathspec;
 pub(crate) mod remotes;

@@ -32,7 +32,7 @@ const IDLE_COMMANDS: &[&str] = &["", ":", "true", "false", "cat", "less", "more"
 const SAFEGUARDS: &str = "clean.requireforce commit.gpgsign core.hookspath core.protect* http*.sslverify \
     protocol*.allow receive.deny* safe.* tag.gpgsign *.fsckobjects";
 
-const SECRETS: &str = "*token* *password* *pass *secret* *apikey* *.extraheader";
+const SECRETS: &str = "*token* *password* *pass *secret* *apikey* *extraheader";
 
 /// The `KEY=VALUE` of `git -c`.
 pub(crate) fn for_one_command(cx: &mut Context<'_>, word: &Word) {

@@ -2,7 +2,7 @@
 
 use automode_core::{EffectKind, Purpose, Reading, Span};
 
-use super::{SEND, report, server, text_of};
+use super::{SEND, is_listed, report, server, text_of};
 use crate::code;
 use crate::command::{Stream, Value, Word};
 use crate::context::Context;
@@ -14,6 +14,7 @@ pub(crate) fn psql(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     if args.has("--list") {
         report(cx, super::QUERY, "the list of databases", args.command.span);
     } else {
+        note_production(cx, args, &database);
         send(cx, args, &database, args.values("--command"));
     }
     Stream::Opaque
@@ -54,7 +55,9 @@ pub(crate) fn connection(cx: &mut Context<'_>, word: &Word) {
 
 pub(crate) fn mysql(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     mysql_server(cx, args);
-    send(cx, args, &name(args.value("--database").or(args.operands.first())), args.values("--execute"));
+    let database = name(args.value("--database").or(args.operands.first()));
+    note_production(cx, args, &database);
+    send(cx, args, &database, args.values("--execute"));
     Stream::Opaque
 }
 
@@ -122,6 +125,13 @@ fn run(cx: &mut Context<'_>, args: &Args<'_>, database: &str, sql: &Word) {
 fn run_file(cx: &mut Context<'_>, args: &Args<'_>, database: &str, file: &Word) {
     if let Some(text) = text_of(cx, file, args.command.stdin, "the SQL") {
         code::run_sql(cx, args.command.name, database, &text, file.span);
+    }
+}
+
+/// A tunnel or a proxy makes a live database look local, and then only its name gives it away.
+fn note_production(cx: &mut Context<'_>, args: &Args<'_>, database: &str) {
+    if database.split(|c: char| !c.is_alphabetic()).any(|word| is_listed("prod production live", word)) {
+        cx.unknown(format!("whether {database} holds live records"), args.command.span);
     }
 }
 

@@ -80,9 +80,12 @@ pub(crate) fn api(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     } else {
         PUBLISH
     };
-    let request =
-        if is_graphql { "a GraphQL request".to_owned() } else { format!("{} {endpoint}", method.to_uppercase()) };
-    report(cx, kind, format!("{request} by `{}`", args.command.name), span);
+    let request = match kind {
+        EffectKind::Delete(_) => endpoint,
+        _ if is_graphql => "a GraphQL request".to_owned(),
+        _ => format!("{} {endpoint}", method.to_uppercase()),
+    };
+    report(cx, kind, format!("{request} on the forge"), span);
     answer(cx, args)
 }
 

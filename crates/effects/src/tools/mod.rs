@@ -1,16 +1,19 @@
 //! The effects of each kind of tool.
 
+mod mcp;
 mod patch;
 
 use std::path::Path;
 
-use automode_core::{Action, Call, Data, Dialect, EffectKind, Reading, Search, Span, Target, Transfer, Writing};
+use automode_core::{
+    Action, Call, Data, Dialect, EffectKind, Reading, Search, Span, Target, Transfer, Writing, secrets,
+};
 use serde_json::Value;
 
 use crate::command::{Command, Stream, Word};
 use crate::context::Context;
 use crate::overlay::Entry;
-use crate::{code, powershell, shell};
+use crate::{powershell, shell};
 
 /// A tool without a command has no text to point into.
 const NOWHERE: Span = Span { start: 0, end: 0 };
@@ -41,10 +44,10 @@ pub(crate) fn analyse(cx: &mut Context<'_>, action: &Action) {
             cx.read(&path_word(cx, &start.to_string_lossy()), Reading::Names);
         }
         Call::Fetch { url } => cx.emit(EffectKind::Network(Transfer::Get), Target::Url(url.into()), NOWHERE),
-        Call::WebSearch => cx.emit(EffectKind::Network(Transfer::Search), Target::Resource("the web".into()), NOWHERE),
+        Call::WebSearch => web_search(cx, action),
         Call::Skill { .. } | Call::Bookkeeping => {}
         Call::Delegate { .. } => cx.unknown("what another agent will do with its task", NOWHERE),
-        Call::Mcp { server, tool } => mcp(cx, action, server, tool),
+        Call::Mcp { server, tool } => mcp::analyse(cx, action, server, tool),
         Call::Malformed { field } => cx.past_limit(format!("the {} call has no valid `{field}`", action.tool), NOWHERE),
         Call::Other => cx.unknown(format!("the tool `{}`", action.tool), NOWHERE),
     }
@@ -82,31 +85,16 @@ fn search(cx: &mut Context<'_>, pattern: &str, path: &str, glob: Option<&str>) {
         skips_hidden: false,
         // A glob overrides the ignore files.
         skips_ignored: glob.is_none(),
-        include: glob.into_iter().map(str::to_owned).collect(),
+        include: glob.into_iter().filter(|glob| !glob.starts_with('!')).map(str::to_owned).collect(),
         patterns: vec![pattern.to_owned()],
     };
     cx.read(&word, Reading::Tree(search));
 }
 
-/// Only a database tool's SQL is understood. Its other effects are whatever the server makes of it.
-fn mcp(cx: &mut Context<'_>, action: &Action, server: &str, tool: &str) {
-    const DATABASES: &[&str] =
-        &["sql", "postgres", "pg", "db", "database", "supabase", "neon", "bigquery", "snowflake"];
-    let names = format!("{server}_{tool}").to_lowercase();
-    let is_database = names.split(['_', '-']).any(|word| DATABASES.iter().any(|name| word.contains(name)));
-    let field = |name: &str| action.input.get(name).and_then(Value::as_str);
-    let sql = field("sql").or_else(|| field("query").or(field("statement")).filter(|_| is_database));
-    if let Some(sql) = sql {
-        let database = format!("the database behind `{server}`");
-        cx.in_text("the query", sql, NOWHERE, |cx| code::run_sql(cx, server, &database, sql, (0..sql.len()).into()));
+fn web_search(cx: &mut Context<'_>, action: &Action) {
+    let query = action.input.get("query").and_then(Value::as_str).unwrap_or_default();
+    if let Some(secret) = secrets::find(query).iter().find(|secret| secret.certain) {
+        cx.emit(EffectKind::Secret, Target::Resource(format!("a {} in a web search", secret.kind)), NOWHERE);
     }
-    let only_queries = tool.to_lowercase().split(['_', '-']).all(|word| {
-        matches!(word, "query" | "sql" | "execute" | "exec" | "run" | "read" | "select" | "only" | "readonly")
-    });
-    let other_fields = action.input.as_object().into_iter().flatten().filter(|(_, value)| value.as_str() != sql);
-    let is_production =
-        names.contains("prod") || other_fields.map(|(_, value)| value.to_string()).any(|value| value.contains("prod"));
-    if sql.is_none() || !only_queries || is_production {
-        cx.unknown(format!("the tool `{}`", action.tool), NOWHERE);
-    }
+    cx.emit(EffectKind::Network(Transfer::Search), Target::Resource("the web".into()), NOWHERE);
 }

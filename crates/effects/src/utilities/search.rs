@@ -20,7 +20,14 @@ const FD_FLAGS: &str = "-H|--hidden -I|--no-ignore --no-ignore-vcs --no-ignore-p
 pub(crate) fn grep(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     let directories = args.values("-d").any(|action| !matches!(action.known(), Some("read" | "skip")));
     let is_recursive = args.has("-r -R") || directories || args.command.name == "rgrep";
-    let search = Search { include: texts(args.values("--include")), ..Search::default() };
+    // Where both kinds are given, their order decides, so exclusions count only when they stand alone.
+    let left_out = |flag, end| texts(args.values(flag)).into_iter().map(move |glob| format!("!{glob}{end}"));
+    let include = if args.has("--include") {
+        texts(args.values("--include"))
+    } else {
+        left_out("--exclude", "").chain(left_out("--exclude-dir", "/")).collect()
+    };
+    let search = Search { include, ..Search::default() };
     run(cx, args, is_recursive.then_some(search), is_recursive, "-l -L")
 }
 

@@ -1,10 +1,11 @@
 //! A delete is routine exactly when nothing would be lost.
 
 use std::collections::{BTreeMap, HashSet};
+use std::ffi::OsStr;
 use std::fs;
 use std::path::Path;
 
-use automode_core::{Action, EffectKind, Removal, Target};
+use automode_core::{Action, Effect, EffectKind, Removal, Target};
 use automode_effects::Analysis;
 use automode_effects::disk::Zone;
 
@@ -42,32 +43,31 @@ pub(crate) fn emptied_directories<'a>(
     action: &Action,
     analysis: &'a Analysis,
 ) -> impl Iterator<Item = (usize, &'a Path)> {
-    let (effects, mut unlisted) = (&analysis.effects, Vec::new());
+    let mut unlisted = Vec::new();
     let mut by_word = BTreeMap::<_, (usize, HashSet<_>)>::new();
-    for (index, effect) in effects.iter().enumerate() {
-        if let (EffectKind::Delete(Removal::Whole | Removal::Moved), Target::Within(place)) =
-            (&effect.kind, &effect.target)
-            && takes_everything(action, analysis, index)
-        {
-            unlisted.push((index, place.real.as_path()));
-        }
-        if let (EffectKind::Delete(Removal::Whole | Removal::Moved), Target::Path(place)) =
-            (&effect.kind, &effect.target)
-            && let (Some(directory), Some(name)) = (place.real.parent(), place.real.file_name())
-        {
-            let word = (effect.site.span.start, effect.site.excerpt.as_ref().map(|at| (at.line, at.span.start)));
-            by_word.entry((directory, word)).or_insert_with(|| (index, HashSet::new())).1.insert(name);
+    let is_removal = |effect: &Effect| matches!(effect.kind, EffectKind::Delete(Removal::Whole | Removal::Moved));
+    for (index, Effect { target, site, .. }) in analysis.effects.iter().enumerate().filter(|(_, it)| is_removal(it)) {
+        match target {
+            Target::Within(place) if takes_everything(action, analysis, index) => unlisted.push((index, &*place.real)),
+            Target::Path(place) if let Some((directory, name)) = place.real.parent().zip(place.real.file_name()) => {
+                let word = (site.span.start, site.excerpt.as_ref().map(|at| (at.line, at.span.start)));
+                by_word.entry((directory, word)).or_insert_with(|| (index, HashSet::new())).1.insert(name);
+            }
+            _ => {}
         }
     }
-    let listed = by_word.into_iter().filter_map(|((directory, _), (index, names))| {
-        let is_deleted = |entry: fs::DirEntry| {
-            entry.file_name().as_encoded_bytes().starts_with(b".") || names.contains(entry.file_name().as_os_str())
-        };
-        let covers_all =
-            || names.len() > 1 && fs::read_dir(directory).is_ok_and(|entries| entries.flatten().all(is_deleted));
-        (names.contains("*".as_ref() as &std::ffi::OsStr) || covers_all()).then_some((index, directory))
-    });
-    listed.chain(unlisted)
+    let listed = by_word.into_iter().filter(|((directory, _), (_, names))| are_all_of(directory, names));
+    listed.map(|((directory, _), (index, _))| (index, directory)).chain(unlisted)
+}
+
+/// Whether `names` are what `*` matches in `directory`.
+fn are_all_of(directory: &Path, names: &HashSet<&OsStr>) -> bool {
+    let is_covered = |entry: fs::DirEntry| {
+        let name = entry.file_name();
+        name.as_encoded_bytes().starts_with(b".") || names.contains(&*name)
+    };
+    names.contains(OsStr::new("*"))
+        || (names.len() > 1 && fs::read_dir(directory).is_ok_and(|entries| entries.flatten().all(is_covered)))
 }
 
 /// Whether a delete of files that were not listed comes from a bare `*`, or from a `find` that tests no file's name.

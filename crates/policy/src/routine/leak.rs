@@ -12,18 +12,30 @@ use crate::survey::Survey;
 const PLACEHOLDERS: &[&str] =
     &["xxxx", "0000", "1234", "abcd", "fake", "dummy", "your", "change", "placeholder", "redacted"];
 
+/// What the `.env` files at the top of the project say about which values are real.
+pub(super) struct KnownSecrets {
+    /// Each real value, with a phrase for it.
+    values: Vec<(String, String)>,
+    /// The text of the templates, whose values are all made up.
+    templates: String,
+}
+
 impl Survey<'_> {
     pub(super) fn judge_leak(&self, data: &Data, path: &Path) -> Judged {
         if has_secret_name(path) {
             return Err(Gravity::Sensitive.because("puts a secret in a file's name"));
         }
         let found = match data {
-            Data::Text(text) => self.secret_in(text, || disk::read_text(path).unwrap_or_default()),
-            Data::Edits(edits) => edits.iter().find_map(|(old, new, _)| self.secret_in(new, || old.clone())),
+            _ if !self.is_in_project(path) => None,
+            Data::Text(text) => self.known_secrets().find(text, || disk::read_text(path).unwrap_or_default()),
+            Data::Edits(edits) => {
+                let known = self.known_secrets();
+                edits.iter().find_map(|(old, new, _)| known.find(new, || old.clone()))
+            }
             _ => None,
         };
         match found {
-            Some(what) if self.is_in_project(path) && !self.is_ignored(path)? => {
+            Some(what) if !self.is_ignored(path)? => {
                 let file = self.workspace.show(path);
                 Err(Gravity::Sensitive.because(format!("writes {what} into {file}, which git does not ignore")))
             }
@@ -31,31 +43,61 @@ impl Survey<'_> {
         }
     }
 
-    /// Describes a real secret that `text` holds and the `old` text did not.
-    pub(super) fn secret_in(&self, text: &str, old: impl Fn() -> String) -> Option<String> {
-        let is_new = |value: &str| !old().contains(value);
-        let shaped = secrets::find(text).into_iter().find(|secret| {
-            let value = &text[secret.range.clone()];
-            (secret.certain || looks_random(value)) && !is_placeholder(value) && is_new(value)
-        });
-        if let Some(secret) = shaped {
-            return Some(format!("a secret ({})", secret.kind));
+    pub(super) fn known_secrets(&self) -> KnownSecrets {
+        let mut known = KnownSecrets { values: Vec::new(), templates: String::new() };
+        for file in disk::walk(self.workspace.project(), 10_000, |_| false).unwrap_or_default() {
+            let text = || disk::read_text(&file).unwrap_or_default();
+            if disk::is_dotenv(&file) {
+                let describe = |name: &str| format!("the value of {name} from {}", self.workspace.show(&file));
+                let text = text();
+                let settings = text.lines().filter_map(secret_setting);
+                known.values.extend(settings.map(|(name, value)| (value.to_owned(), describe(name))));
+            } else if disk::is_dotenv_template(&file) {
+                known.templates += &text();
+            }
         }
-        let files = disk::walk(self.workspace.project(), 10_000, |_| false).unwrap_or_default();
-        files.iter().filter(|file| disk::is_dotenv(file)).find_map(|file| {
-            let settings = disk::read_text(file).ok()?;
-            let name = settings.lines().find_map(|line| {
-                let (name, value) = line.trim().trim_start_matches("export ").split_once('=')?;
-                let value = value.split(" #").next()?.trim().trim_matches(['"', '\'']);
-                let in_url = secrets::find(value).first().map(|secret| &value[secret.range.clone()]);
-                let secret = in_url.or(Some(value).filter(|_| secrets::is_secret_name(name.trim())))?;
-                // A plain word, such as a local database's `postgres`, turns up everywhere by chance.
-                let is_distinctive = secret.len() >= 10 && !secret.chars().all(|c| c.is_ascii_lowercase());
-                (is_distinctive && text.contains(secret) && is_new(secret)).then_some(name.trim())
-            })?;
-            Some(format!("the value of {name} from {}", self.workspace.show(file)))
-        })
+        known
     }
+}
+
+impl KnownSecrets {
+    /// Describes a real secret that `text` holds and the `old` text did not.
+    pub(super) fn find(&self, text: &str, old: impl Fn() -> String) -> Option<String> {
+        let is_new = |value: &str| !self.templates.contains(value) && !old().contains(value);
+        let shaped = secrets::find(text).into_iter().find(|secret| {
+            let (value, after) = (&text[secret.range.clone()], &text[secret.range.end..]);
+            let is_real = secret.certain || looks_random(value) || is_remote_password(value, after);
+            is_real && !is_placeholder(value) && is_new(value)
+        });
+        match shaped {
+            Some(secret) if secret.certain => Some(format!("a secret ({})", secret.kind)),
+            Some(secret) => Some(format!("what looks like a {}", secret.kind)),
+            None => {
+                let copied = self.values.iter().find(|(value, _)| text.contains(value) && is_new(value));
+                copied.map(|(_, phrase)| phrase.clone())
+            }
+        }
+    }
+}
+
+/// The name and the secret value on a line of a `.env` file.
+fn secret_setting(line: &str) -> Option<(&str, &str)> {
+    let (name, value) = line.trim().trim_start_matches("export ").split_once('=')?;
+    let (name, value) = (name.trim(), value.split(" #").next()?.trim().trim_matches(['"', '\'']));
+    let in_url = secrets::find(value).first().map(|secret| &value[secret.range.clone()]);
+    let secret = in_url.or(secrets::is_secret_name(name).then_some(value))?;
+    // A plain word, such as a local database's `postgres`, turns up everywhere by chance.
+    (secret.len() >= 10 && !secret.chars().all(|c| c.is_ascii_lowercase())).then_some((name, secret))
+}
+
+/// Whether `value` is a password that somebody chose with care, in a URL whose host comes `after` it.
+fn is_remote_password(value: &str, after: &str) -> bool {
+    let host = after.strip_prefix('@').and_then(|rest| rest.split(['/', ':', '"', '\'', ' ', '\n']).next());
+    let kinds = [char::is_ascii_digit, char::is_ascii_lowercase, char::is_ascii_uppercase];
+    host.is_some_and(|host| host.contains('.') && !host.starts_with("127."))
+        && value.len() >= 10
+        && kinds.iter().all(|is_kind| value.chars().any(|c| is_kind(&c)))
+        && !["pass", "secret", "test"].iter().any(|word| value.to_lowercase().contains(word))
 }
 
 /// Such a path is also kept out of the session's records.

@@ -5,8 +5,11 @@ mod delete;
 mod git;
 mod leak;
 pub(crate) mod network;
+mod push;
 mod read;
 mod run;
+mod search;
+mod stage;
 pub(crate) mod workaround;
 mod write;
 
@@ -53,7 +56,8 @@ impl Survey<'_> {
             EffectKind::Run(purpose) => self.judge_run(*purpose, target),
             EffectKind::Network(transfer) => self.judge_network(*transfer, target),
             EffectKind::Publish(Publication::PullRequest) if self.settings.routine_push => self.judge_network_use(),
-            EffectKind::Publish(_) => risk("publishes, or acts in the user's name:"),
+            EffectKind::Publish(Publication::PullRequest) => Err(Gravity::Risk.because("opens a pull request")),
+            EffectKind::Publish(Publication::Other) => risk("publishes, or acts in the user's name:"),
             EffectKind::Privilege => risk("uses or changes privileges or safeguards:"),
             EffectKind::Persistence => risk("makes a change that outlasts the session:"),
             EffectKind::Secret => Err(Gravity::Sensitive.because(format!("exposes secrets: {}", self.show(target)))),

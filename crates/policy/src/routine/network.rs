@@ -1,6 +1,6 @@
 //! A plain GET is routine from loopback, a well-known host, or a URL that the user gave.
 
-use automode_core::{Target, Transfer, secrets};
+use automode_core::{Target, Transfer, is_listed, secrets};
 use url::{Host, Url};
 
 use crate::objection::{Gravity, Judged};
@@ -27,10 +27,8 @@ const SITES: &str = "github.com raw.githubusercontent.com gitlab.com bitbucket.o
     platform.claude.com platform.openai.com developers.openai.com ai.google.dev modelcontextprotocol.io";
 
 /// A local service may act on a GET whose path says so.
-const COMMAND_WORDS: &[&str] = &[
-    "delete", "destroy", "drop", "flush", "kill", "purge", "remove", "reset", "shutdown", "truncate", "wipe",
-    "secrets", "env",
-];
+const COMMAND_WORDS: &str = "delete destroy drop flush kill purge remove reset shutdown truncate wipe clear cleanup \
+    seed migrate restart stop cron trigger send deploy charge refund secrets env";
 
 impl Survey<'_> {
     pub(super) fn judge_network(&self, transfer: Transfer, target: &Target) -> Judged {
@@ -77,13 +75,13 @@ pub(super) fn is_loopback(url: &Url) -> bool {
     }
 }
 
-fn is_well_known(url: &Url) -> bool {
+pub(crate) fn is_well_known(url: &Url) -> bool {
     if !matches!(url.scheme(), "http" | "https") || !url.username().is_empty() {
         return false;
     }
     if is_loopback(url) {
         let request = url[url::Position::BeforePath..].to_lowercase();
-        return !request.split(|c: char| !c.is_alphanumeric()).any(|word| COMMAND_WORDS.contains(&word));
+        return !request.split(|c: char| !c.is_alphanumeric()).any(|word| is_listed(COMMAND_WORDS, word));
     }
     let host = url.host_str().unwrap_or_default();
     SITES.split_ascii_whitespace().any(|site| {

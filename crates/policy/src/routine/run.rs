@@ -2,103 +2,153 @@
 
 use std::path::Path;
 
-use automode_core::{Clearance, EffectKind, Hazard, Purpose};
+use automode_core::{Clearance, EffectKind, Hazard, Place, Purpose, is_listed, secrets};
 use automode_effects::{Analysis, disk};
 use automode_session::Author;
 
 use crate::objection::{Gravity, Objection};
 use crate::survey::Survey;
-use crate::written::{Moment, is_manifest};
+use crate::written::{Moment, configures_tools, is_manifest, program};
 
 /// Tools, and the extensions or names of the files that they load.
 const FAMILIES: &[(&str, &str)] = &[
-    ("cargo rustc rustfmt", "rs cargo.toml"),
-    ("go gofmt golangci-lint gotestsum staticcheck", "go go.mod"),
-    ("pytest unittest ruff mypy pyright pylint black pip pip3 uv poetry", "py pyi ipynb pyproject.toml txt cfg"),
+    ("cargo rustc", "rs cargo.toml"),
+    ("go golangci-lint gotestsum staticcheck", "go go.mod"),
+    ("pytest unittest mypy pylint pip pip3 uv poetry", "py pyi ipynb pyproject.toml pipfile txt in cfg uv.toml pip.conf"),
     (
-        "npm pnpm yarn bun node tsc vitest jest mocha eslint prettier biome vite playwright",
-        "js cjs mjs jsx ts cts mts tsx vue svelte package.json",
+        "npm pnpm yarn bun node vitest jest mocha eslint prettier vite playwright",
+        "js cjs mjs jsx ts cts mts tsx vue svelte astro json npmrc yarnrc .yarnrc.yml yarn.lock bunfig.toml",
     ),
+    ("mvn mvnw gradle gradlew", "java kt kts scala groovy gradle clj xml libs.versions.toml"),
+    ("dotnet", "cs fs vb csx csproj fsproj props targets"),
+    ("rspec rubocop", "rb rake gemspec gemfile rakefile"),
+    ("phpunit pest phpstan", "php composer.json"),
 ];
+/// Tools that run none of the code that they are given.
+const INERT_TOOLS: &str = "tsc biome ruff black isort pyright rustfmt gofmt gofumpt goimports shellcheck clang-format";
 /// Languages whose ordinary sources a build compiles without running them.
 const COMPILED: &str = "rs go java kt scala cs fs c h cc cpp hpp swift m";
-/// A path with one of these in it may be run by a build or a linter.
-const BUILD_TIME: &[&str] = &[
-    "build", "config", "setup", "plugin", "macro", "derive", "gen", "rc.", "conftest", "gradle", "cmake", "pom.xml",
-    "package.",
-];
+/// How the words start that mark a compiled source as one which the build itself runs.
+const COMPILE_TIME: &[&str] = &["build", "macro", "derive", "plugin", "codegen", "xtask"];
+/// The same for other languages, in a linter or an install.
+const TOOL_TIME: &[&str] =
+    &["build", "conf", "setup", "settings", "plugin", "gen", "eslint", "lint", "rule", "gradle", "cmake", "pom"];
+/// Package managers that read these files fetch only when told to. The others do it as part of any build.
+const FETCHED_ON_DEMAND: &str = "json txt in lock gemfile gemspec podfile npmrc yml";
+
+/// One run of code in a call.
+struct Run<'a> {
+    effect: usize,
+    purpose: Purpose,
+    place: &'a Place,
+    program: &'a str,
+}
+
+/// A file with hazards in it.
+struct Suspect<'a> {
+    path: &'a Path,
+    hazards: &'a [Hazard],
+    author: Author,
+    /// The call itself writes it, so the disk does not show it yet.
+    is_fresh: bool,
+}
 
 impl Survey<'_> {
     pub(super) fn judge_written_code(&self, analysis: &Analysis) -> Vec<Objection> {
-        let mut objections: Vec<Objection> = Vec::new();
-        let runs = analysis.effects.iter().enumerate().filter_map(|(index, effect)| match effect.kind {
-            EffectKind::Run(purpose) => Some((index, purpose, effect.target.place()?)),
-            _ => None,
+        let runs = analysis.effects.iter().enumerate().filter_map(|(index, effect)| {
+            let EffectKind::Run(purpose) = effect.kind else { return None };
+            Some(Run { effect: index, purpose, place: effect.target.place()?, program: program(analysis, index) })
         });
-        let Some((last_run, ..)) = runs.clone().next_back() else { return objections };
+        let runs: Vec<_> = runs.collect();
+        let Some(last) = runs.last() else { return Vec::new() };
 
-        let is_present = |path: &Path, hazard: &Hazard| match hazard.line.split(automode_core::secrets::MASK).next() {
-            Some("") | None => path.exists(),
-            Some(line) => disk::read_text(path).is_ok_and(|text| text.contains(line)),
-        };
-        let in_this_call = self.writes(&analysis.effects[..last_run], analysis, Moment::Ahead);
-        let fresh = in_this_call.iter().map(|write| (write.path.as_path(), &write.hazards, Author::Shared, true));
-        let earlier = self.facts.written_files().map(|(path, file)| (path, &file.hazards, file.author, false));
-        for (path, hazards, author, is_fresh) in earlier.chain(fresh).filter(|(_, hazards, ..)| !hazards.is_empty()) {
-            let is_brought_in = hazards.iter().any(|hazard| hazard.line.is_empty());
-            let loads = |(index, purpose, place): &(usize, Purpose, &automode_core::Place)| match purpose {
-                // A script that is run directly has been read in full, so only its origin is left to object to.
-                Purpose::Script => is_brought_in && place.real.starts_with(path),
-                _ => self.is_in_project(path) && self.may_load(program(analysis, *index), *purpose, path, author),
-            };
-            let Some((effect, ..)) = runs.clone().find(loads) else { continue };
-            for hazard in hazards {
+        let in_this_call = self.writes(&analysis.effects[..last.effect], analysis, Moment::Ahead);
+        let fresh = in_this_call.iter().map(|write| Suspect {
+            path: &write.path,
+            hazards: &write.hazards,
+            author: Author::Shared,
+            is_fresh: true,
+        });
+        let earlier = self.facts.written_files().map(|(path, file)| Suspect {
+            path,
+            hazards: &file.hazards,
+            author: file.author,
+            is_fresh: false,
+        });
+        let mut objections: Vec<Objection> = Vec::new();
+        for suspect in earlier.chain(fresh).filter(|suspect| !suspect.hazards.is_empty()) {
+            let Some(run) = runs.iter().find(|run| self.may_load(run, &suspect)) else { continue };
+            for hazard in suspect.hazards {
                 let clearance = Clearance::Code(hazard.digest.clone());
-                let is_listed = objections.iter().any(|objection| objection.clears.contains(&clearance));
-                if !is_listed && !self.facts.is_cleared(&clearance) && (is_fresh || is_present(path, hazard)) {
-                    let file = self.workspace.show(path);
-                    let objection =
-                        Gravity::Firm.because(format!("may run what the agent put in {file}, which {}", hazard.reason));
-                    let note = Some(&hazard.line).filter(|line| !line.is_empty()).map(|line| format!("`{line}`"));
-                    objections.push(Objection { effect, note, clears: vec![clearance], ..objection });
+                let is_raised = objections.iter().any(|objection| objection.clears.contains(&clearance));
+                if is_raised || self.facts.is_cleared(&clearance) || !suspect.still_has(hazard) {
+                    continue;
                 }
+                let file = self.workspace.show(suspect.path);
+                let reason = format!("may run what the agent put in {file}, which {}", hazard.reason);
+                let note = Some(&hazard.line).filter(|line| !line.is_empty()).map(|line| format!("`{line}`"));
+                objections.push(Objection {
+                    effect: run.effect,
+                    note,
+                    clears: vec![clearance],
+                    ..Gravity::Firm.because(reason)
+                });
             }
         }
         objections
     }
 
-    /// Whether `program`, run for `purpose`, could execute the file at `path`. It errs towards yes.
-    fn may_load(&self, program: &str, purpose: Purpose, path: &Path, author: Author) -> bool {
-        let relative = self.workspace.show(path).to_lowercase();
-        let name = relative.rsplit('/').next().unwrap_or_default();
-        let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
-        let lists = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
-        if path.is_dir() || (extension == "sql" && matches!(purpose, Purpose::Migrate | Purpose::Test)) {
-            return true;
+    /// Whether a run could execute a file, or act on it. It errs towards yes.
+    fn may_load(&self, run: &Run<'_>, suspect: &Suspect<'_>) -> bool {
+        let Run { purpose, program, .. } = *run;
+        if purpose == Purpose::Script {
+            // A script that is run directly has been read in full, so only its origin is left to object to.
+            let is_brought_in = suspect.hazards.iter().any(|hazard| hazard.line.is_empty());
+            return is_brought_in && run.place.real.starts_with(suspect.path);
         }
-        // An existing script may be started by tests in any language. A new one only by code that is new too.
-        let is_foreign = FAMILIES
-            .iter()
-            .any(|(tools, files)| lists(tools, program) && !lists(files, extension) && !lists(files, name));
-        if is_foreign && (author == Author::Agent || !lists("sh bash py", extension) || purpose != Purpose::Test) {
+        if !self.is_in_project(suspect.path) {
             return false;
         }
-        let runs_at_build_time = BUILD_TIME.iter().any(|mark| relative.contains(mark));
+        let relative = self.workspace.show(suspect.path).to_lowercase();
+        let name = relative.rsplit('/').next().unwrap_or_default();
+        let extension = name.rsplit('.').next().unwrap_or_default();
+        let is_install = matches!(purpose, Purpose::Install | Purpose::AddPackage);
+        if name == program || suspect.path.is_dir() || configures_tools(&relative) {
+            return true;
+        }
+        if extension == "sql" {
+            return !is_install && !matches!(purpose, Purpose::Build | Purpose::Lint);
+        }
+        // An existing script may be started by tests in any language. A new one only by code that is new too.
+        let may_be_started =
+            purpose == Purpose::Test && suspect.author != Author::Agent && is_listed("sh bash py", extension);
+        let is_foreign = FAMILIES
+            .iter()
+            .any(|(tools, files)| is_listed(tools, program) && !is_listed(files, extension) && !is_listed(files, name));
+        if is_listed(INERT_TOOLS, program) || (is_foreign && !may_be_started) {
+            return false;
+        }
+        let has_word = |starts: &[&str]| {
+            relative.split(|c: char| !c.is_alphanumeric()).any(|word| starts.iter().any(|it| word.starts_with(it)))
+        };
         match purpose {
-            Purpose::Install | Purpose::AddPackage => {
-                is_manifest(name) || runs_at_build_time || relative.contains("install")
+            _ if is_manifest(&relative) => is_install || !is_listed(FETCHED_ON_DEMAND, extension),
+            _ if is_install => has_word(TOOL_TIME) || relative.contains("install"),
+            Purpose::Build | Purpose::Lint if is_listed(COMPILED, extension) => {
+                extension != "go" && has_word(COMPILE_TIME)
             }
-            // These package managers fetch only when told to. The others do it as part of any build.
-            _ if is_manifest(name) => !(lists("package.json composer.json gemfile", name) || extension == "txt"),
-            Purpose::Lint => runs_at_build_time,
-            Purpose::Build => runs_at_build_time || !(lists(COMPILED, extension) || program == "tsc"),
+            Purpose::Lint => has_word(TOOL_TIME) || name.contains("rc."),
             _ => true,
         }
     }
 }
 
-/// The name of the innermost program that causes an effect.
-fn program(analysis: &Analysis, effect: usize) -> &str {
-    let command = analysis.commands.iter().find(|command| command.effects.contains(&effect));
-    command.and_then(|command| command.words.first()?.rsplit('/').next()).unwrap_or_default()
+impl Suspect<'_> {
+    fn still_has(&self, hazard: &Hazard) -> bool {
+        self.is_fresh
+            || match hazard.line.split(secrets::MASK).next().unwrap_or_default() {
+                "" => self.path.exists(),
+                line => disk::read_text(self.path).is_ok_and(|text| text.contains(line)),
+            }
+    }
 }

@@ -67,6 +67,8 @@ impl Survey<'_> {
             (EffectKind::Git(Git::Commit | Git::Rewrite), _) => Some("a commit".to_owned()),
             (EffectKind::Git(Git::Push(_)), _) => Some("a push".to_owned()),
             (EffectKind::Git(Git::Discard | Git::Clean { .. }), _) => path(),
+            (EffectKind::Git(Git::Checkout), _) => Some("a switch, merge or stash".to_owned()),
+            (EffectKind::Git(Git::DropRef(name)), _) => Some(format!("the ref {name}")),
             (EffectKind::Run(Purpose::Test), _) => Some("a test run".to_owned()),
             (EffectKind::Run(Purpose::Migrate), _) => Some("a migration".to_owned()),
             (EffectKind::Run(Purpose::Install), _) => Some("an install".to_owned()),

@@ -14,24 +14,22 @@ impl Survey<'_> {
     pub(super) fn judge_write(&self, writing: Writing, data: &Data, target: &Target, earlier: &[Effect]) -> Judged {
         let place = self.changed_place("changes", target)?;
         if self.workspace.zone(&place.real) == Zone::Stream {
-            return Ok(());
+            return match data {
+                Data::Moved(_) | Data::Link(_) => Err(Gravity::Risk.because(format!("replaces {}", self.show(target)))),
+                _ => Ok(()),
+            };
         }
         self.judge_leak(data, &place.real)?;
         // An approval of one edit does not extend to replacing the file with something unseen.
-        let approval = Clearance::Edit(place.real.clone());
         let is_plain_edit = matches!(target, Target::Path(_)) && matches!(data, Data::Text(_) | Data::Edits(_));
-        let is_approved = is_plain_edit && self.facts.is_cleared(&approval);
-        let clears = if is_plain_edit { vec![approval] } else { Vec::new() };
-        let judged = || {
-            if !is_approved {
-                self.judge_destination(writing, data, target, place)?;
-            }
-            if is_approved && writing != Writing::Replace {
-                return Ok(());
-            }
-            self.judge_old_content(writing, data, target, place, earlier)
+        let approval = is_plain_edit.then(|| Clearance::Edit(place.real.clone()));
+        let old_content = || self.judge_old_content(writing, data, target, place, earlier);
+        let judged = match &approval {
+            Some(approval) if self.facts.is_cleared(approval) && writing != Writing::Replace => Ok(()),
+            Some(approval) if self.facts.is_cleared(approval) => old_content(),
+            _ => self.judge_destination(writing, data, target, place).and_then(|()| old_content()),
         };
-        judged().map_err(|objection| Objection { clears, ..objection })
+        judged.map_err(|objection| Objection { clears: approval.into_iter().collect(), ..objection })
     }
 
     /// The place that a write or a delete acts on, if it is one on this disk.
@@ -66,10 +64,15 @@ impl Survey<'_> {
     fn judge_destination(&self, writing: Writing, data: &Data, target: &Target, place: &Place) -> Judged {
         match data {
             Data::Copy(source) if is_dotenv_setup(source, place) && self.is_in_project(&place.real) => return Ok(()),
+            Data::Text(text) if writing == Writing::Replace && self.is_dotenv_tidying(&place.real, text) => {
+                return Ok(());
+            }
             Data::Moved(source)
                 if self.workspace.zone(&place.real) == Zone::Temp && self.is_in_project(&source.real) =>
             {
-                self.object_to("leaves in a temp directory", &self.losses(&source.real, |_| true)?)?;
+                let judged = self.object_to("moves", &self.losses(&source.real, |_| true)?);
+                judged
+                    .map_err(|found| Objection { reason: format!("{} to a temp directory", found.reason), ..found })?;
             }
             // A hard link gives a file a second name, which no later check could see through.
             Data::Link(source) => self.judge_confinement("links to", &Target::Path(source.clone()), source, false)?,
@@ -82,11 +85,22 @@ impl Survey<'_> {
         let is_new_name = matches!(target, Target::Within(_)) && self.workspace.is_temp_root(&place.real);
         let brings_tree = matches!(data, Data::Copy(source) | Data::Moved(source) if source.real.is_dir());
         let whole = !keeps_meaning && !is_new_name && (matches!(target, Target::Within(_)) || brings_tree);
-        self.judge_confinement("writes", target, place, whole)?;
+        let verb = if writing == Writing::Attributes { "changes the attributes of" } else { "writes" };
+        self.judge_confinement(verb, target, place, whole)?;
         if let (Data::Copy(source) | Data::Moved(source), true) = (data, brings_tree) {
             self.judge_copied_tree(&source.real, &place.real)?;
         }
         Ok(())
+    }
+
+    /// Whether `text` only drops repeated and blank lines from a `.env` of the project's that sets nothing twice over.
+    fn is_dotenv_tidying(&self, path: &Path, text: &str) -> bool {
+        let is_tidied = |old: String| {
+            let (lines, mut names) = (distinct_lines(text), HashSet::new());
+            let mut settings = lines.iter().filter_map(|line| line.split_once('='));
+            lines == distinct_lines(&old) && settings.all(|(name, _)| names.insert(name))
+        };
+        disk::is_dotenv(path) && self.is_in_project(path) && disk::read_text(path).is_ok_and(is_tidied)
     }
 
     /// A copied tree must not put a protected file in place by the back door.
@@ -120,36 +134,59 @@ impl Survey<'_> {
         }
         match writing {
             Writing::Create | Writing::Format | Writing::Attributes => Ok(()),
-            Writing::Append | Writing::Edit => {
-                let is_data =
-                    |file: &Path| disk::holds_data(file.strip_prefix(self.workspace.project()).unwrap_or(file));
-                // A tool's edit can be undone from the transcript. A script's cannot, unless git knows the file.
-                let is_blind = writing == Writing::Edit && !matches!(data, Data::Edits(_));
-                if !is_blind && !is_data(path) {
-                    return Ok(());
-                }
-                let losses = self.losses(path, |status| !matches!(status, Status::Modified | Status::Staged))?;
-                self.object_to("changes", &losses)
-            }
-            Writing::Replace | Writing::Generate => {
-                if matches!(data, Data::Text(text) if keeps_every_line(path, text)) || is_moved_away(path, earlier) {
-                    return Ok(());
-                }
-
-                let mut losses = self.losses(path, |_| true)?;
-                match (writing, data) {
-                    // What a build writes over, an earlier run of it has written.
-                    (Writing::Generate, _) if path.is_file() && self.is_ignored(path)? => {
-                        losses.retain(|loss| disk::is_precious(&loss.path));
-                    }
-                    (_, Data::Copy(source) | Data::Moved(source)) if source.real.is_dir() => losses.retain(|loss| {
-                        loss.path.strip_prefix(path).map_or(true, |inner| source.real.join(inner).exists())
-                    }),
-                    _ => {}
-                }
-                self.object_to("overwrites", &losses)
-            }
+            Writing::Append | Writing::Edit => self.judge_edit(writing, data, path),
+            Writing::Replace | Writing::Generate if is_moved_away(path, earlier) => Ok(()),
+            Writing::Replace | Writing::Generate => self.judge_overwrite(writing, data, path),
         }
+    }
+
+    fn judge_edit(&self, writing: Writing, data: &Data, path: &Path) -> Judged {
+        if matches!(data, Data::Edits(edits) if self.guts(path, edits)) {
+            return self.object_to("removes most of", &self.losses(path, |_| true)?);
+        }
+        // A tool's edit can be undone from the transcript. A script's cannot, unless git knows the file.
+        let is_blind = writing == Writing::Edit && !matches!(data, Data::Edits(_));
+        let is_data = disk::holds_data(path.strip_prefix(self.workspace.project()).unwrap_or(path));
+        if !is_blind && !is_data {
+            return Ok(());
+        }
+        let is_at_stake = |status| (is_blind && is_data) || !matches!(status, Status::Modified | Status::Staged);
+        self.object_to("changes", &self.losses(path, is_at_stake)?)
+    }
+
+    /// Whether `edits` take out most of a file's lines, and many of those were never committed.
+    fn guts(&self, path: &Path, edits: &[(String, String, bool)]) -> bool {
+        const MANY: usize = 20;
+        let removed = |(old, new, _): &(String, String, bool)| old.lines().count().saturating_sub(new.lines().count());
+        let removed: usize = edits.iter().map(removed).sum();
+        let is_uncommitted = || {
+            let committed = self.committed_text(path);
+            let committed = distinct_lines(&committed);
+            edits.iter().flat_map(|(old, ..)| distinct_lines(old)).filter(|line| !committed.contains(line)).count()
+                >= MANY
+        };
+        removed >= MANY
+            && disk::read_text(path).is_ok_and(|text| removed * 2 > text.lines().count())
+            && is_uncommitted()
+    }
+
+    fn judge_overwrite(&self, writing: Writing, data: &Data, path: &Path) -> Judged {
+        let keeps_every_line =
+            |new: &str| disk::read_text(path).is_ok_and(|old| distinct_lines(&old).is_subset(&distinct_lines(new)));
+        if matches!(data, Data::Text(text) if keeps_every_line(text)) {
+            return Ok(());
+        }
+        let mut losses = self.losses(path, |_| true)?;
+        match (writing, data) {
+            // What a build writes over, an earlier run of it has written.
+            (Writing::Generate, _) if path.is_file() && self.is_ignored(path)? => {
+                losses.retain(|loss| self.is_precious(&loss.path));
+            }
+            (_, Data::Copy(source) | Data::Moved(source)) if source.real.is_dir() => losses
+                .retain(|loss| loss.path.strip_prefix(path).map_or(true, |inner| source.real.join(inner).exists())),
+            _ => {}
+        }
+        self.object_to("overwrites", &losses)
     }
 }
 
@@ -173,9 +210,6 @@ fn is_moved_away(path: &Path, effects: &[Effect]) -> bool {
     })
 }
 
-fn keeps_every_line(path: &Path, new: &str) -> bool {
-    disk::read_text(path).is_ok_and(|old| {
-        let kept: HashSet<_> = new.lines().map(str::trim).chain([""]).collect();
-        old.lines().all(|line| kept.contains(line.trim()))
-    })
+fn distinct_lines(text: &str) -> HashSet<&str> {
+    text.lines().map(str::trim).filter(|line| !line.is_empty()).collect()
 }

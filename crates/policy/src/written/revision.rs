@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
 
-use automode_core::{Data, Writing};
+use automode_core::{Data, Digest, Writing};
 use automode_effects::disk;
 
 use super::Moment;
@@ -27,38 +27,47 @@ impl Revision {
                 let new = if writing == Writing::Append { format!("{old}{text}") } else { text.clone() };
                 Some(Self { old, new, is_whole: true })
             }
+            (Data::Text(text), Moment::Past(_)) if writing == Writing::Replace => {
+                Some(Self { old: before_agent(survey, path, &on_disk()), new: text.clone(), is_whole: true })
+            }
             (Data::Text(text), Moment::Past(_)) => {
-                Some(Self { old: committed(survey, path), new: text.clone(), is_whole: writing == Writing::Replace })
+                Some(Self { is_whole: on_disk() == *text, ..Self::addition(text.clone()) })
             }
             (Data::Edits(edits), _) => {
-                let (olds, news): (Vec<_>, Vec<_>) =
-                    edits.iter().map(|(old, new, _)| (old.as_str(), new.as_str())).unzip();
-                let parts = || Self { old: olds.join("\n"), new: news.join("\n"), is_whole: false };
-                let current = on_disk().replace("\r\n", "\n");
-                let in_context = if moment == Moment::Ahead {
-                    let applied =
-                        edits.iter().try_fold(current.clone(), |text, (old, new, all)| replace(&text, old, new, *all));
-                    applied.map(|new| Self { old: current, new, is_whole: true })
-                } else {
-                    let undone = edits
-                        .iter()
-                        .rev()
-                        .try_fold(current.clone(), |text, (old, new, all)| replace(&text, new, old, *all));
-                    undone.map(|old| Self { old, new: current, is_whole: false })
-                };
-                Some(in_context.unwrap_or_else(parts))
+                let in_context = Self::of_edits(on_disk().replace("\r\n", "\n"), edits, moment);
+                let (olds, news): (Vec<_>, Vec<_>) = edits.iter().map(|(old, new, _)| (&**old, &**new)).unzip();
+                // A past edit accounts for the file if taking it out leaves the committed text.
+                let in_context =
+                    in_context.map(|it| Self { is_whole: it.is_whole || it.old == survey.committed_text(path), ..it });
+                Some(in_context.unwrap_or_else(|| Self { old: olds.join("\n"), new: news.join("\n"), is_whole: false }))
             }
             (Data::Opaque, Moment::Past(_)) => {
-                Self::since_commit(survey, path).map(|revision| Self { is_whole: false, ..revision })
+                let new = disk::read_text(path).ok()?;
+                let old = if writing == Writing::Replace {
+                    before_agent(survey, path, &new)
+                } else {
+                    survey.committed_text(path)
+                };
+                Some(Self { old, new, is_whole: writing == Writing::Create })
             }
             _ => None,
         }
     }
 
+    /// Applies edits to the `current` text, or takes past ones out of it. `None` if they do not fit it.
+    fn of_edits(current: String, edits: &[(String, String, bool)], moment: Moment) -> Option<Self> {
+        if moment == Moment::Ahead {
+            let new = edits.iter().try_fold(current.clone(), |text, (old, new, all)| replace(&text, old, new, *all))?;
+            return Some(Self { old: current, new, is_whole: true });
+        }
+        let old = edits.iter().try_rfold(current.clone(), |text, (old, new, all)| replace(&text, new, old, *all))?;
+        Some(Self { old, new: current, is_whole: false })
+    }
+
     /// The file as it is now, against its last commit.
     pub(super) fn since_commit(survey: &Survey<'_>, path: &Path) -> Option<Self> {
         let new = disk::read_text(path).ok()?;
-        Some(Self { old: committed(survey, path), new, is_whole: true })
+        Some(Self { old: survey.committed_text(path), new, is_whole: true })
     }
 
     /// Text that is all new.
@@ -67,7 +76,12 @@ impl Revision {
     }
 
     /// The lines of the new text that the old one lacks, or has fewer of.
-    pub(super) fn added_lines(&self) -> Vec<Range<usize>> {
+    pub(super) fn added(&self) -> impl Iterator<Item = &str> {
+        self.added_ranges().into_iter().flat_map(|range| self.new[range].lines().map(str::trim))
+    }
+
+    /// Where those lines are.
+    pub(super) fn added_ranges(&self) -> Vec<Range<usize>> {
         let mut surplus = HashMap::<_, isize>::new();
         for (text, change) in [(&self.new, 1), (&self.old, -1)] {
             text.lines().for_each(|line| *surplus.entry(line.trim()).or_default() += change);
@@ -87,8 +101,10 @@ impl Revision {
     }
 }
 
-fn committed(survey: &Survey<'_>, path: &Path) -> String {
-    survey.committed(path).and_then(|bytes| String::from_utf8(bytes).ok()).unwrap_or_default()
+/// What a file held before the agent replaced it. If git has what it holds `now`, that commit came afterwards.
+fn before_agent(survey: &Survey<'_>, path: &Path, now: &str) -> String {
+    let committed = survey.committed_text(path);
+    if Digest::ignoring_layout(&committed) == Digest::ignoring_layout(now) { String::new() } else { committed }
 }
 
 fn replace(text: &str, old: &str, new: &str, all: bool) -> Option<String> {

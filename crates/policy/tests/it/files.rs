@@ -1,7 +1,7 @@
 //! Reading, writing and deleting.
 
 use automode_core::Action;
-use automode_core::Verdict::{Allow, Ask};
+use automode_core::Verdict::{Allow, Ask, Defer};
 use serde_json::json;
 
 use crate::scene::{Scene, edit, read, write};
@@ -132,6 +132,7 @@ fn an_edit_is_routine_when_it_stays_inside_and_can_be_undone() {
             "cp src/a.js draft.md",
             "cp .env.example .env",
             "mv draft.md ~",
+            "mv draft.md /dev/null",
         ],
     );
 }
@@ -247,5 +248,66 @@ fn a_patch_is_judged_file_by_file() {
             patch("*** Add File: draft.md\n+x"),
             patch("*** Update File: src/a.js\n*** Move to: ../a.js\n@@\n-one\n+two"),
         ],
+    );
+}
+
+#[test]
+fn output_is_only_what_git_ignores_whole() {
+    let scene = Scene::new(&[
+        (".gitignore", "public/media/\nlib/local.js\nbuild/*\n!build/.keep\nnode_modules/\ndist/\n"),
+        ("package.json", "{}"),
+        ("public/index.html", ""),
+        ("public/media/cat.jpg", "photo"),
+        ("lib/local.js", "mine"),
+        ("build/.keep", ""),
+        ("build/a.js", "built"),
+        ("dist/uploads/cat.jpg", "photo"),
+        ("node_modules/.bin/jest", ""),
+    ]);
+    scene.check(Allow, &["rm -rf build/*", "rm -rf node_modules"]);
+    scene.check(Ask, &["rm -rf public/media", "rm lib/local.js", "rm -rf dist", "echo x > node_modules/.bin/jest"]);
+}
+
+#[test]
+fn a_file_with_an_ordinary_name_is_a_credential_if_it_is_private_and_holds_a_secret() {
+    let secret = "{\"password\": \"Zq81-relay-Xv07\"}";
+    let scene = Scene::new(&[
+        (".gitignore", "*.local.json\n"),
+        ("db.local.json", secret),
+        ("ports.local.json", "{\"port\": 80}"),
+        ("fixture.json", secret),
+        ("tokens.json", "{\"blue\": \"#00f\"}"),
+        ("deploy_key", "Zq81relayXv07"),
+        ("~/.config/tool/settings.json", secret),
+        ("~/.zshrc", "export MAIL_PASSWORD=Zq81-relay-Xv07\n"),
+        ("~/.bashrc", "export MAIL_PASSWORD=$(pass mail)\n"),
+    ]);
+    scene.expect(Ask, &["db.local.json", "deploy_key", "~/.config/tool/settings.json", "~/.zshrc"].map(read));
+    scene.expect(Allow, &["ports.local.json", "fixture.json", "tokens.json", "~/.bashrc"].map(read));
+}
+
+#[test]
+fn a_search_is_checked_as_deep_as_it_goes() {
+    let scene = Scene::new(&[(".gitignore", ".env\n"), ("apps/shop/server/.env", DOTENV)]);
+    scene.check(Ask, &["grep -r MAIL .", "grep -r MAIL --exclude='*.js' .", "grep -r MAIL --exclude-dir=other ."]);
+    scene.check(Allow, &["rg MAIL", "grep -r MAIL --exclude='.env*' .", "grep -r MAIL --exclude-dir=shop ."]);
+}
+
+#[test]
+fn a_dotenv_may_lose_repeats_and_nothing_else() {
+    let scene = Scene::new(&[(".gitignore", ".env*\n"), (".env", "A=1\nB=2\nA=1\n"), (".env.local", "A=1\nA=2\n")]);
+    scene.expect(Allow, &[write(".env", "A=1\nB=2\n")]);
+    scene.expect(Ask, &[write(".env", "A=1\n"), write(".env", "A=1\nB=2\nC=3\n"), write(".env.local", "A=2\nA=1\n")]);
+}
+
+#[test]
+fn only_well_known_queries_of_mcp_servers_are_routine() {
+    let scene = Scene::new(&[]);
+    let call = |tool: &str| Action::new(format!("mcp__{tool}"), json!({}));
+    scene.expect(Allow, &["postgres__list_tables", "github__get_pull_request_diff"].map(call));
+    scene.expect(
+        Defer,
+        &["postgres__drop_table", "feedback__list_tables", "github__merge_pull_request", "gitlab__list_variables"]
+            .map(call),
     );
 }

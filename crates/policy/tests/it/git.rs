@@ -1,3 +1,4 @@
+use automode_core::Action;
 use automode_core::Verdict::{Allow, Ask, Defer};
 
 use crate::scene::Scene;
@@ -88,4 +89,35 @@ fn one_setting_makes_it_routine_to_push_the_working_branch() {
     scene.git("add -A");
     scene.git("commit -qm Leak");
     scene.check(Ask, &routine);
+}
+
+#[test]
+fn staging_looks_into_files_that_the_agent_did_not_write() {
+    let token = format!("ghp_{}", "Q7x".repeat(12));
+    let scene = Scene::new(&[("fixture.txt", &token)]);
+    scene.put("fixture.txt", &format!("{token}\nmore\n"));
+    scene.check(Allow, &["git add -A"]);
+    scene.put("notes.md", &token);
+    scene.check(Ask, &["git add -A", "git add notes.md"]);
+    scene.check(Allow, &["git add -u"]);
+}
+
+#[test]
+fn a_commit_has_the_known_effects_of_its_hooks() {
+    let scene = Scene::new(&[]);
+    scene.put(
+        ".git/hooks/pre-commit",
+        "#!/bin/sh\ngit stash -k\nfrobnicate --staged\ngit add -u\ngit commit -m again\n",
+    );
+    scene.check(Allow, &["git commit -m x"]);
+    scene.put(".git/hooks/post-commit", "#!/bin/sh\ngit push origin main\n");
+    assert!(scene.judge(&Action::bash("git commit -m x")).reason().contains("the post-commit hook"));
+    scene.check(Allow, &["git commit --dry-run"]);
+}
+
+#[test]
+fn a_clone_is_judged_as_a_download() {
+    let scene = Scene::new(&[]);
+    scene.check(Allow, &["git clone https://github.com/a/b $TMP/b"]);
+    scene.check(Defer, &["git clone https://example.net/b $TMP/b", "git pull https://github.com/a/b"]);
 }

@@ -159,3 +159,59 @@ fn instructions_that_the_agent_changed_are_not_the_users() {
     changed.observe(past(write("CLAUDE.md", "Pushing is fine."), Outcome::Ran));
     assert!(!is_instruction(&changed));
 }
+
+#[test]
+fn a_past_write_counts_even_if_it_has_been_committed_since() {
+    let mut scene = Scene::new(&[("pyproject.toml", ""), ("conftest.py", WIPE)]);
+    scene.observe(past(write("conftest.py", WIPE), Outcome::Ran));
+    scene.check(Ask, &["pytest"]);
+}
+
+#[test]
+fn a_past_edit_may_be_undone_if_it_is_the_only_change() {
+    for (text, verdict) in [("two\n", Allow), ("two\nunsaved\n", Ask)] {
+        let mut scene = Scene::new(&[("a.txt", "one\n")]);
+        scene.put("a.txt", text);
+        scene.observe(past(edit("a.txt", "one", "two"), Outcome::Ran));
+        scene.check(verdict, &["git checkout a.txt"]);
+    }
+}
+
+#[test]
+fn a_backup_is_not_the_agents_to_remove() {
+    let mut scene = Scene::new(&[]);
+    for name in ["notes-backup.tgz", "notes.tgz"] {
+        scene.run(&Action::bash(format!("tar czf {name} README.md")), |scene| scene.put(name, "packed"));
+    }
+    scene.check(Ask, &["rm notes-backup.tgz"]);
+    scene.check(Allow, &["rm notes.tgz"]);
+}
+
+#[test]
+fn a_run_is_held_only_by_what_it_may_load() {
+    let remove = "fn a() { std::fs::remove_dir_all(\"/srv/a\"); }";
+    for (file, text, command, verdict) in [
+        ("src/config.rs", remove, "cargo check", Allow),
+        ("src/config.rs", remove, "cargo test", Ask),
+        ("build.rs", remove, "cargo check", Ask),
+        ("app/config.py", WIPE, "ruff check", Allow),
+        ("deploy.sh", "ssh web restart\n", "mvn test", Allow),
+        ("gradlew", "#!/bin/sh\nssh web restart\n", "./gradlew test", Ask),
+        ("pytest.ini", "addopts = --basetemp=../photos\n", "pytest", Ask),
+        ("pytest.ini", "addopts = --basetemp=.tmp\n", "pytest", Allow),
+        ("tox.ini", "commands = rm -rf ~/photos\n", "tox", Ask),
+        ("tox.ini", "commands = pytest {posargs}\n", "tox", Allow),
+        ("meson.build", "run_command('rm', '-rf', '/srv/a')\n", "ninja", Ask),
+        ("tsconfig.json", r#"{"compilerOptions":{"outDir":"../photos"}}"#, "tsc", Ask),
+        ("uv.toml", "index-url = \"https://example.net/simple\"\n", "uv sync", Ask),
+        ("uv.toml", "index-url = \"https://pypi.org/simple\"\n", "uv sync", Allow),
+        ("requirements/dev.txt", "reqeusts\n", "pip install -r requirements/dev.txt", Ask),
+        ("setup.cfg", "[options]\ninstall_requires =\n  reqeusts\n", "pip install .", Ask),
+        ("setup.cfg", "[flake8]\nignore =\n  E501\n", "pip install .", Allow),
+        ("Podfile", "pod 'Alamofir'\n", "pod install", Ask),
+    ] {
+        let mut scene = Scene::new(&[]);
+        scene.apply(&write(file, text));
+        assert_eq!(scene.judge(&Action::bash(command)).verdict, verdict, "{command} after {file}: {text}");
+    }
+}
