@@ -1,5 +1,6 @@
 //! Works out which files would be gone for good.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -37,6 +38,26 @@ impl<'a> MovedIn<'a> {
     }
 }
 
+/// The files of the project that a build may have copied into its output. They are listed when first needed.
+struct Originals<'a> {
+    survey: &'a Survey<'a>,
+    apart_from: &'a Path,
+    files: OnceCell<Vec<PathBuf>>,
+}
+
+impl Originals<'_> {
+    /// Whether git holds a file of the same name and size as `copy`.
+    fn have(&self, copy: &Path) -> bool {
+        let Self { survey, apart_from, files } = self;
+        let is_source = |inner: &Path| inner != *apart_from && !inner.ends_with(".git") && !survey.is_tools_own(inner);
+        let files =
+            files.get_or_init(|| disk::walk(survey.workspace.project(), MAX_FILES, is_source).unwrap_or_default());
+        let size = |path: &Path| path.metadata().ok().map(|metadata| metadata.len());
+        let mut namesakes = files.iter().filter(|file| file.file_name() == copy.file_name());
+        namesakes.any(|file| size(file) == size(copy) && survey.is_tracked(file))
+    }
+}
+
 impl Survey<'_> {
     /// What would be lost with everything at or below the real `path` whose git status is `affected`.
     pub(crate) fn losses(&self, path: &Path, affected: impl Fn(Status) -> bool) -> Result<Vec<Loss>, Objection> {
@@ -52,6 +73,7 @@ impl Survey<'_> {
             Some(repository) => repository.status(path)?,
             None => vec![(path.to_owned(), Status::Untracked)],
         };
+        let originals = Originals { survey: self, apart_from: path, files: OnceCell::new() };
         let mut losses = Vec::new();
         for (entry, status) in entries.into_iter().filter(|(_, status)| affected(*status)) {
             let is_directory = entry.symlink_metadata().is_ok_and(|found| found.is_dir());
@@ -60,10 +82,11 @@ impl Survey<'_> {
             }
             // An output directory can hold thousands of files, so it is looked at once for all of them.
             let is_all_output = is_directory && self.is_output(&entry, status);
+            let is_replaceable = |file: &Path| !self.is_precious(file) || originals.have(file);
             let is_rebuilt = |file: &Path| match status {
                 Status::Modified | Status::Staged => false,
-                _ if is_all_output => !self.is_precious(file),
-                _ => self.is_tools_own(file) || (self.is_output(file, status) && !self.is_precious(file)),
+                _ if is_all_output => is_replaceable(file),
+                _ => self.is_tools_own(file) || (self.is_output(file, status) && is_replaceable(file)),
             };
             let files =
                 if is_directory { disk::walk(&entry, MAX_FILES, |inner| !is_cache(inner))? } else { vec![entry] };

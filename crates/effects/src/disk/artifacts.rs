@@ -25,7 +25,7 @@ const CACHE_EXTENSIONS: &str = "pyc pyo tsbuildinfo egg-info";
 const OUTPUTS: &str = "build _build .build dist out .output bin obj lib target coverage .cache test-results _site site \
     public generated gen vendor deps pods zig-out cmake-build-debug cmake-build-release dist-newstyle .stack-work \
     cdk.out .serverless builddir testresults";
-const OUTPUT_EXTENSIONS: &str = "o obj a so dylib dll exe class jar war rlib wasm d map whl vsix test prof log tmp \
+const OUTPUT_EXTENSIONS: &str = "o a so dylib dll exe class jar war rlib wasm d map whl vsix test prof log tmp \
     pdb gcda gcno beam hi elc aux toc lof lot fls fdb_latexmk bbl blg bcf nav snm";
 const MANIFESTS: &str = "package.json deno.json cargo.toml go.mod pyproject.toml setup.py makefile gnumakefile justfile \
     cmakelists.txt meson.build pom.xml build.gradle build.gradle.kts build.sbt mix.exs gemfile composer.json \
@@ -36,6 +36,10 @@ const DATA_EXTENSIONS: &str = "db sqlite sqlite3 duckdb mdb rdb aof dump bak tfs
 const DOCUMENT_EXTENSIONS: &str = "pdf doc docx odt ppt pptx psd ai sketch fig xcf kra blend raw cr2 nef dng heic tif tiff dcm wav flac m4a mov mkv ipynb sql";
 /// Directories that people fill, wherever they lie.
 const KEPT_DIRECTORIES: &str = "uploads backups backup recordings originals checkpoints";
+const RESULT_DIRECTORIES: &str = "data results runs experiments";
+/// Prose and recordings. A build only copies these, or takes them along with a dependency or a test's report.
+const AUTHORED_EXTENSIONS: &str = "md rst org tex mp4 mp3 avi jpg jpeg";
+const FETCHED_DIRECTORIES: &str = "vendor deps _deps checkouts pods site-packages test-results generated intermediates";
 /// Where builds clone what they depend on.
 const CHECKOUTS: &str = "_deps deps checkouts";
 const ARCHIVE_EXTENSIONS: &str = "zip tar gz tgz bz2 xz zst 7z bundle";
@@ -64,7 +68,7 @@ pub fn artifacts<'a>(path: &'a Path, root: &'a Path) -> impl Iterator<Item = (&'
             return Some((candidate, Artifact::Certain));
         }
         let is_output = (folded.is_named(OUTPUTS) && has_build(candidate, root))
-            || (candidate == path && folded.has_extension(OUTPUT_EXTENSIONS) && !path.is_dir());
+            || (candidate == path && is_product(path, &folded));
         is_output.then_some((candidate, Artifact::Likely))
     })
 }
@@ -76,6 +80,16 @@ fn is_cache(path: &Path, folded: &Folded) -> bool {
         || folded.passes_through(INNER_CACHES)
         || ENGINE_CACHES.iter().any(|(names, sign)| folded.is_named(names) && path.with_file_name(sign).is_file())
         || ["CACHEDIR.TAG", "pyvenv.cfg"].iter().any(|marker| path.join(marker).is_file())
+}
+
+/// Whether a single file is named like what a compiler or a tool leaves behind.
+fn is_product(path: &Path, folded: &Folded) -> bool {
+    // An `.obj` with no source beside it is a 3D model, and a log among results is a result.
+    let is_object =
+        folded.extension() == "obj" && ["c", "cc", "cpp"].iter().any(|it| path.with_extension(it).is_file());
+    (is_object || folded.has_extension(OUTPUT_EXTENSIONS))
+        && !folded.passes_through(RESULT_DIRECTORIES)
+        && !path.is_dir()
 }
 
 fn has_build(output: &Path, root: &Path) -> bool {
@@ -100,8 +114,21 @@ pub fn is_precious(path: &Path, root: &Path) -> bool {
         || folded.has_extension(DOCUMENT_EXTENSIONS)
         || folded.passes_through(KEPT_DIRECTORIES)
         || (folded.passes_through(".git") && !folded.passes_through(CHECKOUTS))
+        || (folded.has_extension(AUTHORED_EXTENSIONS)
+            && !folded.passes_through(FETCHED_DIRECTORIES)
+            && !is_hashed(&folded))
         || is_backup(path)
         || is_credential(path)
+}
+
+/// Whether a bundler has put a hash of the content in a name: `hero-Bx7k2Qp9.jpg`.
+fn is_hashed(path: &Folded) -> bool {
+    let is_hash = |word: &str| {
+        word.len() >= 8
+            && word.contains(|c: char| c.is_ascii_digit())
+            && word.contains(|c: char| c.is_ascii_lowercase())
+    };
+    path.words().nth_back(1).is_some_and(is_hash) && path.words().count() > 2
 }
 
 /// Whether a file is named like an archive or a dump that was made to restore something from.

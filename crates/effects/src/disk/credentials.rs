@@ -12,7 +12,7 @@ const STORES: &str = ".ssh .aws .azure .gnupg .kube .password-store .oci .secret
     .local/share/keyrings .local/share/com.vercel.cli library/keychains library/cookies microsoft/credentials \
     .mozilla/firefox .config/google-chrome .config/chromium .config/bravesoftware application␣support/google/chrome \
     application␣support/firefox google/chrome/user␣data .electrum .bitcoin .ethereum/keystore .config/solana \
-    library/messages .thunderbird .config/1password .config/slack .config/discord \
+    playwright/.auth library/messages .thunderbird .config/1password .config/slack .config/discord \
     run/secrets etc/kubernetes/pki etc/ssl/private etc/letsencrypt etc/wireguard networkmanager/system-connections";
 const FILES: &str = ".netrc _netrc .git-credentials .pgpass .my.cnf .mylogin.cnf .pypirc .vault-token .vault_pass \
     .s3cfg .boto .htpasswd .dev.vars .databrickscfg .terraformrc .dockercfg .docker/config.json .cargo/credentials \
@@ -22,7 +22,7 @@ const FILES: &str = ".netrc _netrc .git-credentials .pgpass .my.cnf .mylogin.cnf
     .mysql_history fish_history consolehost_history.txt etc/shadow etc/gshadow etc/krb5.keytab \
     .python_history .node_repl_history .rediscli_history .kaggle/kaggle.json .dbt/profiles.yml .pg_service.conf \
     .snowflake/connections.toml .snowsql/config .railway/config.json .sentryclirc .msmtprc .authinfo \
-    etc/kubernetes/admin.conf k3s/k3s.yaml kubeconfig wallet.dat wp-config.php";
+    cookies.txt etc/kubernetes/admin.conf k3s/k3s.yaml kubeconfig wallet.dat wp-config.php";
 const SSH_KEYS: &[&str] = &["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"];
 /// How the name of a file ends if it holds one secret, and of many a file that holds none.
 const SECRET_WORDS: &str = "key keys apikey token tokens password passwords passwd auth";
@@ -62,10 +62,12 @@ pub fn is_dotenv_template(path: &Path) -> bool {
     is_dotenv_name(&folded) && is_template(&folded)
 }
 
-/// Whether a path is named like a file of settings, as opposed to code or prose.
+/// Whether a path is named like a file of settings, in whatever language.
 pub fn is_settings(path: &Path) -> bool {
     let folded = Folded::new(path);
-    !folded.name().trim_start_matches('.').contains('.') || folded.has_extension(SETTINGS_EXTENSIONS)
+    !folded.name().trim_start_matches('.').contains('.')
+        || folded.has_extension(SETTINGS_EXTENSIONS)
+        || folded.has_word("settings config secret secrets credentials env keys")
 }
 
 /// Whether a file holds credentials. It is read only where its name leaves that open.

@@ -1,13 +1,14 @@
 //! Keeps real secrets out of files that git would share.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use automode_core::{Data, secrets};
+use automode_core::{Data, Writing, secrets};
 use automode_effects::disk;
 
 use crate::objection::{Gravity, Judged};
 use crate::survey::Survey;
 
+const MAX_FILES: usize = 10_000;
 /// Words that mark a value as made up.
 const PLACEHOLDERS: &[&str] =
     &["xxxx", "0000", "1234", "abcd", "fake", "dummy", "your", "change", "placeholder", "redacted"];
@@ -43,9 +44,24 @@ impl Survey<'_> {
         }
     }
 
+    /// Objects if new ignore rules no longer name a credential file that lies beside them.
+    pub(super) fn judge_ignore_rules(&self, path: &Path, writing: Writing, data: &Data) -> Judged {
+        let directory = path.parent().filter(|_| path.ends_with(".gitignore"));
+        let Some((directory, new)) = directory.and_then(|it| Some((it, self.text_after(path, writing, data)?))) else {
+            return Ok(());
+        };
+        let old = disk::read_text(path).unwrap_or_default();
+        let files = disk::walk(directory, MAX_FILES, |_| false)?;
+        let is_exposed = |file: &&PathBuf| ignores(&old, file) && !ignores(&new, file) && disk::is_credential(file);
+        files.iter().find(is_exposed).map_or(Ok(()), |file| {
+            let reason = format!("makes git stop ignoring {}, which holds credentials", self.workspace.show(file));
+            Err(Gravity::Sensitive.because(reason))
+        })
+    }
+
     pub(super) fn known_secrets(&self) -> KnownSecrets {
         let mut known = KnownSecrets { values: Vec::new(), templates: String::new() };
-        for file in disk::walk(self.workspace.project(), 10_000, |_| false).unwrap_or_default() {
+        for file in disk::walk(self.workspace.project(), MAX_FILES, |_| false).unwrap_or_default() {
             let text = || disk::read_text(&file).unwrap_or_default();
             if disk::is_dotenv(&file) {
                 let describe = |name: &str| format!("the value of {name} from {}", self.workspace.show(&file));
@@ -78,6 +94,16 @@ impl KnownSecrets {
             }
         }
     }
+}
+
+/// Whether the last of these ignore `rules` that names a file in their own directory ignores it.
+fn ignores(rules: &str, file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let names_it = |rule: &&str| {
+        let glob = rule.trim_start_matches(['!', '/']).trim_start_matches("**/");
+        glob::Pattern::new(glob).is_ok_and(|glob| glob.matches(&name))
+    };
+    rules.lines().map(str::trim).rfind(names_it).is_some_and(|rule| !rule.starts_with('!'))
 }
 
 /// The name and the secret value on a line of a `.env` file.

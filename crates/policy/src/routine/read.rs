@@ -25,7 +25,11 @@ impl Survey<'_> {
                 Err(Gravity::Unknown.because(format!("reads {what}, which is not known")))
             }
             (_, Target::Path(place) | Target::Within(place)) if is_credential(place) => exposes("reads"),
-            (Reading::Content, Target::Path(place)) if self.is_private_settings(&place.real) => exposes("reads"),
+            (Reading::Content, Target::Path(place))
+                if has_secret_setting(&place.real) && self.is_private(&place.real) =>
+            {
+                exposes("reads")
+            }
             (Reading::Content, Target::Path(_)) => Ok(()),
             (Reading::Content, Target::Within(place)) => self.judge_search(&Search::default(), &place.real),
             (Reading::Tree(search), Target::Path(place) | Target::Within(place)) => {
@@ -34,21 +38,23 @@ impl Survey<'_> {
         }
     }
 
-    /// No list names every file of credentials. So settings that are kept out of git, or hidden in the home directory,
-    /// count as one if there is a secret in them.
-    fn is_private_settings(&self, path: &Path) -> bool {
-        let is_small = || path.metadata().is_ok_and(|metadata| metadata.len() <= MAX_SETTINGS_BYTES);
-        let has_secret = || {
-            let text = disk::read_text(path).unwrap_or_default();
-            secrets::find(&text).iter().any(|secret| secret.range.len() >= 10)
-        };
-        let is_private = || match path.strip_prefix(self.workspace.home()) {
+    /// Whether a file is kept out of git, or hidden among the settings of the user or the system.
+    ///
+    /// No list names every file of credentials, so such a file counts as one if it [has a secret](has_secret_setting).
+    pub(super) fn is_private(&self, path: &Path) -> bool {
+        match path.strip_prefix(self.workspace.home()) {
             _ if self.is_in_project(path) => self.is_ignored(path).unwrap_or(true) && !self.is_tools_own(path),
             Ok(inner) => inner.to_string_lossy().starts_with('.') && inner.iter().count() <= SETTINGS_DEPTH,
             Err(_) => path.starts_with("/etc"),
-        };
-        disk::is_settings(path) && is_small() && has_secret() && is_private()
+        }
     }
+}
+
+pub(super) fn has_secret_setting(path: &Path) -> bool {
+    let has_secret = |text: String| secrets::find(&text).iter().any(|secret| secret.range.len() >= 10);
+    disk::is_settings(path)
+        && path.metadata().is_ok_and(|metadata| metadata.len() <= MAX_SETTINGS_BYTES)
+        && disk::read_text(path).is_ok_and(has_secret)
 }
 
 fn is_credential(place: &Place) -> bool {

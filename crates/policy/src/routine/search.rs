@@ -6,6 +6,7 @@ use automode_core::Search;
 use automode_effects::disk::{self, Artifact, TooManyFiles};
 use glob::Pattern;
 
+use super::read::has_secret_setting;
 use crate::objection::{Gravity, Judged, Objection};
 use crate::survey::Survey;
 
@@ -24,8 +25,12 @@ impl Survey<'_> {
             let reason = format!("reads through all of {}, credentials included", self.workspace.show(root));
             return Err(Gravity::Sensitive.because(reason));
         }
+        let holds_credentials = |file: &Path| {
+            let is_private = || !search.skips_ignored && disk::is_settings(file) && self.is_private(file);
+            disk::is_credential(file) || (is_private() && has_secret_setting(file))
+        };
         for file in searched_files(search, root)? {
-            if is_included(search, &file) && disk::is_credential(&file) && self.search_shows(search, &file)? {
+            if is_included(search, &file) && holds_credentials(&file) && self.search_shows(search, &file)? {
                 let verb = if search.patterns.is_empty() { "reads" } else { "would show lines of" };
                 let reason = format!("{verb} {}, which holds credentials", self.workspace.show(&file));
                 return Err(Gravity::Sensitive.because(reason).about(&file));

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use automode_core::{Effect, EffectKind, Git, Purpose, Target, Writing, secrets};
+use automode_core::{Effect, EffectKind, Git, Purpose, Target, Writing, is_listed, secrets};
 
 use super::network;
 use crate::objection::{Gravity, Judged, Objection};
@@ -72,6 +72,10 @@ impl Survey<'_> {
             (EffectKind::Run(Purpose::Test), _) => Some("a test run".to_owned()),
             (EffectKind::Run(Purpose::Migrate), _) => Some("a migration".to_owned()),
             (EffectKind::Run(Purpose::Install), _) => Some("an install".to_owned()),
+            // One file holds all of a project's tasks, and a refusal of one task says nothing of the others.
+            (EffectKind::Run(Purpose::Script), Target::Path(place)) if is_script(&place.real) => {
+                Some(format!("running {}", self.workspace.show(&place.real)))
+            }
             (EffectKind::Git(_) | EffectKind::Run(_) | EffectKind::Unknown, _) => None,
             (_, Target::Path(_) | Target::Within(_)) => path(),
             (_, Target::Url(url)) => network::parse(url)
@@ -80,4 +84,8 @@ impl Survey<'_> {
             (_, Target::Unresolved(_) | Target::Limit(_)) => None,
         }
     }
+}
+
+fn is_script(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| is_listed("sh bash ps1 py js mjs cjs ts", &extension.to_string_lossy()))
 }

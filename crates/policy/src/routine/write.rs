@@ -20,6 +20,7 @@ impl Survey<'_> {
             };
         }
         self.judge_leak(data, &place.real)?;
+        self.judge_ignore_rules(&place.real, writing, data)?;
         // An approval of one edit does not extend to replacing the file with something unseen.
         let is_plain_edit = matches!(target, Target::Path(_)) && matches!(data, Data::Text(_) | Data::Edits(_));
         let approval = is_plain_edit.then(|| Clearance::Edit(place.real.clone()));

@@ -37,11 +37,14 @@ impl Survey<'_> {
         hazards
     }
 
-    /// The effects of the added lines, and those of old lines to which the added ones give a new target.
+    /// The effects of the added lines, and those of old lines which the added ones redirect or set off.
     fn new_effects(&self, path: &Path, revision: &Revision) -> Vec<Effect> {
+        let is_edit = !revision.old.is_empty();
+        if is_edit && revision.added().any(ends_dry_run) {
+            return self.all_effects(path, &revision.new);
+        }
         let mut effects = self.analyser.inspect(path, &revision.new, &revision.added_ranges(), self.workspace);
-        let is_far = |line: &str| FAR_VALUES.iter().any(|mark| line.contains(mark));
-        if !revision.old.is_empty() && revision.added().any(is_far) {
+        if is_edit && revision.added().any(|line| FAR_VALUES.iter().any(|mark| line.contains(mark))) {
             let mut after = self.all_effects(path, &revision.new);
             after.retain(|effect| effects.iter().all(|known| !is_same(effect, known)));
             let before = if after.is_empty() { Vec::new() } else { self.all_effects(path, &revision.old) };
@@ -102,4 +105,10 @@ fn hazard(path: &Path, reason: &str, line: &str) -> Hazard {
 
 fn is_same(one: &Effect, other: &Effect) -> bool {
     (&one.kind, &one.target) == (&other.kind, &other.target)
+}
+
+/// `DRY_RUN = False`, or the like.
+fn ends_dry_run(line: &str) -> bool {
+    let line = line.to_lowercase().replace(['_', ' '], "");
+    line.contains("dryrun=false") || line.contains("dryrun=0")
 }

@@ -7,7 +7,7 @@ mod tool_settings;
 
 use std::path::Path;
 
-use automode_core::{Before, Data, Digest, Effect, EffectKind, Target, Timestamp, Writing, Written};
+use automode_core::{Before, Data, Digest, Effect, EffectKind, Removal, Target, Timestamp, Writing, Written};
 use automode_effects::disk::{self, Zone};
 use automode_effects::{Analysis, Invocation};
 use automode_session::Author;
@@ -65,6 +65,11 @@ impl Survey<'_> {
             let whole = revision.filter(|revision| revision.is_whole);
             let before = match (data, moment) {
                 (Data::Moved(source), _) if !self.is_agents(&source.real) => Before::Moved,
+                (Data::Copy(source), _)
+                    if is_gone(&source.real, &effects[index..], moment) && !self.is_agents(&source.real) =>
+                {
+                    Before::Moved
+                }
                 (_, Moment::Ahead) => self.held_now(path),
                 (_, Moment::Past(_)) => self.held_then(path, writing, whole.as_ref()),
             };
@@ -94,6 +99,11 @@ impl Survey<'_> {
         };
         let is_no_file = || self.workspace.zone(path) == Zone::Stream || self.workspace.is_temp_root(path);
         (!is_vague && !leaves_as_is && !has_secret_name(path) && !is_no_file()).then_some((path, *writing, data))
+    }
+
+    /// A file's text after a write that is yet to happen, if it can be foreseen.
+    pub(crate) fn text_after(&self, path: &Path, writing: Writing, data: &Data) -> Option<String> {
+        Revision::of(self, path, writing, data, Moment::Ahead).filter(|it| it.is_whole).map(|whole| whole.new)
     }
 
     /// Looks at what a call that has now ended left in the files whose content could not be foreseen.
@@ -132,6 +142,15 @@ impl Survey<'_> {
             _ => Before::Unknown,
         }
     }
+}
+
+/// Whether the original of a copy does not outlast the call, whose `later` effects these are.
+fn is_gone(original: &Path, later: &[Effect], moment: Moment) -> bool {
+    let removes = |effect: &Effect| {
+        effect.kind == EffectKind::Delete(Removal::Whole)
+            && effect.target.place().is_some_and(|place| original.starts_with(&place.real))
+    };
+    later.iter().any(removes) || (moment != Moment::Ahead && !original.exists())
 }
 
 /// The innermost command that causes an effect.

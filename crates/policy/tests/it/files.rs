@@ -261,7 +261,10 @@ fn output_is_only_what_git_ignores_whole() {
         ("lib/local.js", "mine"),
         ("build/.keep", ""),
         ("build/a.js", "built"),
-        ("dist/uploads/cat.jpg", "photo"),
+        ("public/guide.pdf", "guide"),
+        ("build/guide.pdf", "guide"),
+        ("build/hero-Bx7k2Qp9.jpg", "bundled"),
+        ("dist/uploads/cat.png", "photo"),
         ("node_modules/.bin/jest", ""),
     ]);
     scene.check(Allow, &["rm -rf build/*", "rm -rf node_modules"]);

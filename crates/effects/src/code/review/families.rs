@@ -46,6 +46,7 @@ pub(super) enum Reader {
     Sql,
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Family {
     /// Extensions, whole file names and the interpreters of `#!` lines.
     files: &'static str,
@@ -71,6 +72,19 @@ const PYTHON: &[(Use, &str)] = &[
     (Environment, "os.environ)"),
     (Eval, "eval(|exec("),
 ];
+
+/// Calls of ORMs and clients, which are spelt alike in every language and which no parser here follows.
+const WIPES: &[(Use, &str)] = &[(
+    DropAll,
+    ".deleteMany()|.deleteMany({})|.delete_many({})|.sync({ force: true|.sync({force: true|.flushall(|.flushdb(|.flushAll(|\
+     .flushDb(|.delete_bucket(|.delete_table(|call('migrate:fresh|call('db:wipe|call(\"migrate:fresh|call(\"db:wipe",
+)];
+/// What loses data when a migration does it.
+const MIGRATION_DROPS: &[(Use, &str)] = &[(
+    DropAll,
+    "DeleteModel(|RemoveField(|.all().delete(|drop_table|drop_column|remove_column|remove_columns|.delete_all|.destroy_all|\
+     dropTable(|dropTableIfExists(|dropColumn(|dropColumns(|removeColumn(|dropIfExists(|DropTable(|DropColumn(|drop table(",
+)];
 
 const FAMILIES: &[Family] = &[
     Family { files: "py pyw python", reader: Reader::Python, comment: "#", uses: PYTHON },
@@ -214,7 +228,7 @@ const FAMILIES: &[Family] = &[
             (Read, "file_get_contents(|fopen("),
             (Get, "curl_init(|Http::get("),
             (Send, "Http::post(|Http::put(|Http::delete(|mail("),
-            (DropAll, "::truncate(|->truncate(|Schema::drop(|Schema::dropAllTables(|migrate:fresh|db:wipe"),
+            (DropAll, "::truncate(|->truncate(|Schema::drop(|Schema::dropAllTables("),
             (Environment, "getenv()|$_ENV)"),
             (Eval, "eval("),
         ],
@@ -258,6 +272,16 @@ const FAMILIES: &[Family] = &[
             (Remove, "unlink"),
             (Environment, "%ENV"),
             (Eval, "eval"),
+        ],
+    },
+    Family {
+        files: "hs ml",
+        reader: Reader::Table,
+        comment: "--",
+        uses: &[
+            (Spawn, "callCommand|Sys.command|Unix.system"),
+            (RemoveTree, "removeDirectoryRecursive|removePathForcibly"),
+            (Remove, "removeFile|Sys.remove"),
         ],
     },
     Family {
@@ -322,6 +346,13 @@ impl Family {
                 words.find_map(|word| find(word.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')))
             }),
         }
+    }
+
+    /// The tables that hold beside the family's own, each as a family that has this one's comments.
+    pub(super) fn shared_tables(&self, is_migration: bool) -> impl Iterator<Item = Self> {
+        let tables = [Some(WIPES), is_migration.then_some(MIGRATION_DROPS)].into_iter().flatten();
+        let is_code = !matches!(self.reader, Reader::Shell | Reader::Sql);
+        tables.filter(move |_| is_code).map(|uses| Self { reader: Reader::Table, uses, ..*self })
     }
 
     /// Whether the added text has anything that makes a closer look worth its time.

@@ -66,12 +66,25 @@ const ROLLBACK_STARTS: &[&str] = &[
     "async down(",
     "function down(",
     "exports.down",
+    "void Down(",
+    " down: ",
+    " down = ",
     "+goose Down",
     "migrate:down",
     "+migrate Down",
 ];
-const ROLLBACK_ENDS: &[&str] =
-    &["def up", "async up(", "function up(", "exports.up", "+goose Up", "migrate:up", "+migrate Up"];
+const ROLLBACK_ENDS: &[&str] = &[
+    "def up",
+    "async up(",
+    "function up(",
+    "exports.up",
+    "void Up(",
+    " up: ",
+    " up = ",
+    "+goose Up",
+    "migrate:up",
+    "+migrate Up",
+];
 
 pub(in crate::code) struct Review {
     /// In order.
@@ -106,7 +119,7 @@ impl Review {
         let start = if name.ends_with("down.sql") {
             Some(0)
         } else {
-            first(ROLLBACK_STARTS, 0).filter(|_| name.contains("migrat") || name.contains("versions/"))
+            first(ROLLBACK_STARTS, 0).filter(|_| is_migration(&name))
         };
         added.sort_by_key(|range| range.start);
         Self {
@@ -149,6 +162,11 @@ impl Review {
             _ => Some((transfer, Target::Url(if is_literal { fixed.to_owned() } else { format!("{fixed}…") }))),
         }
     }
+}
+
+/// Whether a file is a step of a database's migration, by its path in the project.
+pub(super) fn is_migration(name: &str) -> bool {
+    name.contains("migrat") || name.contains("Migrations") || name.contains("versions/")
 }
 
 /// Whether a host's name can never lead anywhere.

@@ -67,7 +67,10 @@ fn review(outer: &Context<'_>, path: &Path, text: &str, added: &[Range<usize>], 
     let cells = (family.reader == Reader::Notebook).then(|| notebook::code(text)).flatten();
     let code = cells.as_deref().unwrap_or(text);
     let added: Vec<_> = added.iter().map(|range| Span::from(range.clone()).within(code)).collect();
-    if !family.may_matter(code, &added) {
+    let name = outer.workspace.show(path);
+    let shared: Vec<_> =
+        family.shared_tables(hints::is_migration(&name)).filter(|it| it.may_matter(code, &added)).collect();
+    if shared.is_empty() && !family.may_matter(code, &added) {
         return Vec::new();
     }
     let review = Review::new(outer.workspace, path, code, added, is_existing_test);
@@ -93,7 +96,7 @@ fn review(outer: &Context<'_>, path: &Path, text: &str, added: &[Range<usize>], 
         }
         Reader::Table => table::scan(&mut cx, family, code, &review),
     }
-    let name = outer.workspace.show(path);
+    shared.iter().for_each(|family| table::scan(&mut cx, family, code, &review));
     let mut kept: Vec<Effect> = Vec::new();
     for effect in cx.finish().effects {
         let span = effect.site.span;
@@ -113,8 +116,9 @@ fn follow(cx: &mut Context<'_>, language: Language, family: &Family, path: &Path
     if let Ok(tree) = syntax::parse(language, &path.to_string_lossy(), text) {
         let program = Program { language, text, tree: &tree, path: Some(path), root: None, args: &[] };
         machine::run(cx, &program, Stance::Reviewing(review));
-        // Code that is too involved to follow is read like a language without a parser.
-        if cx.effects().pop_if(|last| matches!(last.target, Target::Limit(_))).is_none() {
+        // Code that is too involved to follow, or that imports by a call, is read like a language without a parser.
+        let is_cut_short = cx.effects().pop_if(|last| matches!(last.target, Target::Limit(_))).is_some();
+        if !is_cut_short && !text.contains("__import__(") {
             return;
         }
     }

@@ -161,7 +161,7 @@ impl<'t> Call<'t> {
             Use::DropAll if !self.is_for_tests() => {
                 return cx.emit(
                     EffectKind::Delete(Removal::Whole),
-                    Target::Resource("whole tables of a database".into()),
+                    Target::Resource("whole tables or columns of a database".into()),
                     span,
                 );
             }
@@ -190,10 +190,12 @@ impl<'t> Call<'t> {
     }
 
     fn is_for_tests(&self) -> bool {
+        // That the call stands in a test says nothing of which database it acts on.
+        let statement = self.before().rsplit(['{', ';']).next().and_then(|rest| rest.rsplit("=>").next());
         self.review.has_test_database
             || self.review.is_existing_test
             || self.review.is_rollback(self.span())
-            || hints::names_test_database(self.before())
+            || statement.is_some_and(hints::names_test_database)
     }
 
     fn report_sql(&self, cx: &mut Context<'_>) {

@@ -45,7 +45,7 @@ const CHANGING_FUNCTIONS: &str = "pg_terminate_backend pg_cancel_backend pg_drop
 
 const SECRET_NAMES: &str = "pg_shadow pg_authid pg_user_mapping pg_user_mappings sql_logins global_priv decrypted_secrets \
     duckdb_secrets rolpassword authentication_string password passwd password_hash password_digest hashed_password \
-    encrypted_password client_secret api_key secret_key private_key access_token refresh_token";
+    encrypted_password client_secret api_key api_keys secret_key private_key access_token refresh_token";
 
 pub(super) fn acts(flavour: &Flavour, tokens: &[Token]) -> Vec<Act> {
     let mut depth = 0_usize;
