@@ -2,7 +2,6 @@
 #![cfg(test)]
 
 mod cases;
-mod cases;
 mod commands;
 mod config;
 mod docs;
@@ -10,5 +9,6 @@ mod faults;
 mod home;
 mod hook;
 mod install;
+mod labelled;
 mod replay;
 mod server;
