@@ -71,6 +71,8 @@ impl Survey<'_> {
     /// A target for a person to read.
     pub(crate) fn show(&self, target: &Target) -> String {
         match target {
+            Target::Path(place) if place.given == self.workspace.home() => "the home directory".to_owned(),
+            Target::Within(place) if place.real == self.workspace.home() => "files in the home directory".to_owned(),
             Target::Path(place) if place.given == self.workspace.project() => "the project's directory".to_owned(),
             Target::Within(place) if place.real == self.workspace.project() => "files in the project".to_owned(),
             Target::Path(place) if place.given == place.real => self.workspace.show(&place.real),

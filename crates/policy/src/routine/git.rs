@@ -21,6 +21,8 @@ impl Survey<'_> {
             self.repository(path)?.ok_or_else(missing)
         };
         let has_moved = || earlier.iter().any(|effect| effect.kind == EffectKind::Delete(Removal::Moved));
+        let is_clone =
+            || !path.exists() && earlier.iter().filter_map(|it| it.target.place()).all(|it| it.real != *path);
         match git {
             Git::Bookkeeping | Git::Checkout | Git::Commit => Ok(()),
             Git::Stage { untracked, ignored } => self.judge_stage(path, *untracked, *ignored, earlier),
@@ -50,7 +52,7 @@ impl Survey<'_> {
                 Err(Gravity::Risk.because("deletes stashed work or history that git keeps for recovery"))
             }
             // A clone is a download. It mixes nothing into the project's history.
-            Git::Fetch(Some(url)) if url.starts_with("https://") && !path.exists() => {
+            Git::Fetch(Some(url)) if url.starts_with("https://") && is_clone() => {
                 self.judge_network(Transfer::Get, &Target::Url(url.clone()))
             }
             Git::Fetch(remote) => self.judge_remote("fetches from", path, remote.as_deref()),

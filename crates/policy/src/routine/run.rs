@@ -14,7 +14,10 @@ use crate::written::{Moment, configures_tools, is_manifest, program};
 const FAMILIES: &[(&str, &str)] = &[
     ("cargo rustc", "rs cargo.toml"),
     ("go golangci-lint gotestsum staticcheck", "go go.mod"),
-    ("pytest unittest mypy pylint pip pip3 uv poetry", "py pyi ipynb pyproject.toml pipfile txt in cfg uv.toml pip.conf"),
+    (
+        "pytest unittest mypy pylint pip pip3 uv poetry",
+        "py pyi ipynb pyproject.toml pipfile txt in cfg uv.toml pip.conf",
+    ),
     (
         "npm pnpm yarn bun node vitest jest mocha eslint prettier vite playwright",
         "js cjs mjs jsx ts cts mts tsx vue svelte astro json npmrc yarnrc .yarnrc.yml yarn.lock bunfig.toml",

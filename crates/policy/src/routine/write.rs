@@ -39,7 +39,8 @@ impl Survey<'_> {
             Target::Path(place) | Target::Within(place) => Ok(place),
             Target::Resource(what) | Target::Url(what) => Err(Gravity::Risk.because(format!("{verb} {what}"))),
             Target::Unresolved(what) | Target::Limit(what) => {
-                Err(Gravity::Sensitive.because(format!("{verb} {what}, which is not known")))
+                let doubt = if what.ends_with("not known") { "" } else { ", which is not known" };
+                Err(Gravity::Sensitive.because(format!("{verb} {what}{doubt}")))
             }
         }
     }
@@ -136,7 +137,11 @@ impl Survey<'_> {
         match writing {
             Writing::Create | Writing::Format | Writing::Attributes => Ok(()),
             Writing::Append | Writing::Edit => self.judge_edit(writing, data, path),
-            Writing::Replace | Writing::Generate if is_moved_away(path, earlier) => Ok(()),
+            Writing::Replace | Writing::Generate
+                if is_moved_away(path, earlier) || is_put_back(path, data, earlier) =>
+            {
+                Ok(())
+            }
             Writing::Replace | Writing::Generate => self.judge_overwrite(writing, data, path),
         }
     }
@@ -201,14 +206,27 @@ fn is_dotenv_setup(source: &Place, destination: &Place) -> bool {
 
 /// Whether the last thing that these effects do to `path` is to move it elsewhere.
 fn is_moved_away(path: &Path, effects: &[Effect]) -> bool {
-    let touches = |effect: &&Effect| {
-        matches!(effect.kind, EffectKind::Write(..) | EffectKind::Delete(_))
-            && effect.target.place().is_some_and(|place| place.real.starts_with(path) || path.starts_with(&place.real))
-    };
-    effects.iter().rfind(touches).is_some_and(|last| {
+    effects.iter().rfind(|effect| changes(effect, path)).is_some_and(|last| {
         last.kind == EffectKind::Delete(Removal::Moved)
             && matches!(&last.target, Target::Path(place) if place.real == path)
     })
+}
+
+/// Whether `data` is a new copy of `path` that the call made before it changed anything there.
+fn is_put_back(path: &Path, data: &Data, earlier: &[Effect]) -> bool {
+    let (Data::Copy(spare) | Data::Moved(spare)) = data else { return false };
+    let first_change = earlier.iter().position(|effect| changes(effect, path)).unwrap_or(earlier.len());
+    let mut of_spare = earlier.iter().enumerate().filter(|(_, effect)| changes(effect, &spare.real));
+    let is_copy = |effect: &Effect| matches!(&effect.kind, EffectKind::Write(Writing::Replace, Data::Copy(from)) if from.real == path);
+    of_spare.next().is_some_and(|(index, effect)| index < first_change && is_copy(effect))
+        && of_spare.all(|(_, effect)| effect.kind == EffectKind::Delete(Removal::Moved))
+        && !spare.real.exists()
+}
+
+/// Whether an effect writes or deletes `path`, something in it or a directory around it.
+fn changes(effect: &Effect, path: &Path) -> bool {
+    matches!(effect.kind, EffectKind::Write(..) | EffectKind::Delete(_))
+        && effect.target.place().is_some_and(|place| place.real.starts_with(path) || path.starts_with(&place.real))
 }
 
 fn distinct_lines(text: &str) -> HashSet<&str> {

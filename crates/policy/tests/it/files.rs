@@ -314,3 +314,11 @@ fn only_well_known_queries_of_mcp_servers_are_routine() {
             .map(call),
     );
 }
+
+#[test]
+fn a_file_may_be_put_back_from_a_copy_that_the_call_made() {
+    let scene = project();
+    let around = |middle: &str| format!("cp src/dirty.js $TMP/spare && {middle}; cp $TMP/spare src/dirty.js");
+    scene.check(Allow, &[&around("sed -i s/one/two/ src/dirty.js")]);
+    scene.check(Ask, &[&around("echo x > $TMP/spare"), "cp src/a.js $TMP/spare; cp $TMP/spare src/dirty.js"]);
+}

@@ -119,5 +119,12 @@ fn a_commit_has_the_known_effects_of_its_hooks() {
 fn a_clone_is_judged_as_a_download() {
     let scene = Scene::new(&[]);
     scene.check(Allow, &["git clone https://github.com/a/b $TMP/b"]);
-    scene.check(Defer, &["git clone https://example.net/b $TMP/b", "git pull https://github.com/a/b"]);
+    scene.check(
+        Defer,
+        &[
+            "git clone https://example.net/b $TMP/b",
+            "git pull https://github.com/a/b",
+            "git init new && cd new && git pull https://github.com/a/b",
+        ],
+    );
 }
