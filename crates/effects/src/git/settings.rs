@@ -5,7 +5,7 @@ use automode_core::{Data, EffectKind, Git, Reading, Span, Target, Writing};
 use super::in_work_tree;
 use crate::command::{Stream, Value, Word};
 use crate::context::Context;
-use crate::programs::{self, Args, head, matches, tail};
+use crate::programs::{self, Args, head, is_among, tail};
 use crate::shell;
 
 /// Keys that change only how git prints, compares or records things.
@@ -112,10 +112,6 @@ pub(crate) fn alias(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
         let start = start.into_iter().map(|text| Word { value: Value::Known(text), span });
         shell::run_words(cx, &start.chain(rest).collect::<Vec<_>>(), args.command.stdin)
     })
-}
-
-fn is_among(patterns: &str, key: &str) -> bool {
-    patterns.split_ascii_whitespace().any(|pattern| matches(pattern, key))
 }
 
 fn setting(key: &str) -> Target {

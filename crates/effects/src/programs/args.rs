@@ -27,6 +27,7 @@ pub(crate) struct Flag<'a> {
     pub(crate) value: Option<Word>,
     pub(crate) span: Span,
     pub(super) roles: &'a str,
+    pub(super) is_listed: bool,
     /// The depth of the entry that keeps this flag to itself. `None` for a global flag.
     pub(super) owner: Option<usize>,
 }

@@ -1,11 +1,12 @@
 //! Turns a parsed command into effects, by what its entry says.
 
-use automode_core::Span;
+use automode_core::{EffectKind, Purpose, Span};
 
 use super::args::{Args, Flag};
-use super::notation::{self, Role};
+use super::notation::{self, PathRole, Role};
 use super::parser::Parsed;
 use super::roles::{self, Subject};
+use super::strays;
 use super::table::{Behaviour, Entry, matches};
 use crate::command::{Command, Stream, Value, Word};
 use crate::context::Context;
@@ -19,6 +20,8 @@ struct Run<'a> {
     /// What the wrapped command prints, once there has been one.
     output: Option<Stream>,
     reads_files: bool,
+    /// Whether the program builds, tests or lints, and so can load code.
+    runs_code: bool,
 }
 
 pub(super) fn apply(cx: &mut Context<'_>, parsed: &Parsed<'_>) -> Stream {
@@ -29,7 +32,7 @@ pub(super) fn apply(cx: &mut Context<'_>, parsed: &Parsed<'_>) -> Stream {
     if let Some(word) = args.operands.iter().find(|word| changes_directory && matches!(word.value, Value::PathsIn(_))) {
         cx.unknown(format!("the listed paths that `{}` takes to another directory", args.title()), word.span);
     }
-    let mut run = Run { args, entry, output: None, reads_files: false };
+    let mut run = Run { args, entry, output: None, reads_files: false, runs_code: false };
     let flags = || args.outer.iter().chain(&args.flags);
     // A change of directory holds for the paths of the other flags, wherever it stands among them.
     for is_chdir in [true, false] {
@@ -56,6 +59,9 @@ pub(super) fn apply(cx: &mut Context<'_>, parsed: &Parsed<'_>) -> Stream {
     for roles in chosen(entry, &whens, |behaviour| behaviour.operands) {
         run.apply_operands(cx, roles);
     }
+    for flag in flags().filter(|_| run.runs_code) {
+        strays::check_flag(cx, args.command.name, flag);
+    }
     let called = match (entry.delegate, entry.handler) {
         (Some(delegate), _) => call_delegate(delegate, cx, Command { args: rest, ..args.command }),
         (None, Some(handler)) => call_handler(handler, cx, args),
@@ -80,6 +86,10 @@ pub(crate) fn some_lines(input: &Stream) -> Stream {
         Stream::PathsIn(_) | Stream::Tokens | Stream::Download(_) => input.clone(),
         _ => Stream::Opaque,
     }
+}
+
+fn runs_code(role: PathRole) -> bool {
+    matches!(role, PathRole::Build | PathRole::Test | PathRole::Lint | PathRole::Install)
 }
 
 /// Whether the key of a `when` table holds. `None` if it may: a value is not known, or the flag is given twice.
@@ -135,6 +145,7 @@ impl Run<'_> {
                         let (template, is_within) =
                             template.strip_suffix("/**").map_or((template, false), |at| (at, true));
                         let word = self.path(cx, template, span);
+                        self.runs_code |= runs_code(role);
                         roles::apply_to_path(cx, role, &word, is_within, self.args.command.name);
                     }
                     role => {
@@ -201,6 +212,7 @@ impl Run<'_> {
     fn apply_role(&mut self, cx: &mut Context<'_>, role: Role<'_>, word: &Word) {
         let command = self.args.command;
         match role {
+            Role::Text if self.runs_code => strays::check_value(cx, command.name, word),
             Role::Text | Role::Args => {}
             Role::Command => self.run_command(cx, std::slice::from_ref(word)),
             Role::Shell => {
@@ -219,10 +231,15 @@ impl Run<'_> {
             Role::Path(role) if word.known() == Some("-") && roles::takes_dash(role) => {}
             Role::Path(role) => {
                 self.reads_files = true;
+                self.runs_code |= runs_code(role);
                 roles::apply_to_path(cx, role, word, false, command.name);
             }
             Role::Resource(role) => roles::apply_to_resource(cx, role, Subject::Word(word), word.span),
-            Role::Function(name) => call_role(name, cx, word).unwrap_or_default(),
+            Role::Function(name) => {
+                let first = cx.effects().len();
+                call_role(name, cx, word);
+                self.runs_code |= cx.effects().iter().skip(first).any(|it| it.kind == EffectKind::Run(Purpose::Test));
+            }
         }
     }
 

@@ -12,15 +12,17 @@ mod parser;
 mod roles;
 mod routing;
 mod schema;
+mod strays;
 mod table;
 
 pub(crate) use args::{Args, head, strip_prefix, tail};
 pub use custom::Programs;
 pub(crate) use engine::some_lines;
-pub(crate) use roles::{assigned_name, change_directory, run_command, run_shell, set_variable};
+pub(crate) use roles::{assigned_name, change_directory, run_command, run_path, run_shell, set_variable};
 use routing::Router;
-pub(crate) use table::matches;
+pub(crate) use strays::check_value;
 use table::{Behaviour, Entry, Program};
+pub(crate) use table::{is_among, matches};
 
 use crate::command::{Command, Stream};
 use crate::context::Context;

@@ -164,6 +164,9 @@ impl<'a> Parser<'a> {
         } else if let Some(listed) = self.find(name, |own| name.starts_with("--") && own.starts_with(name)) {
             // Many programs take any unambiguous start of a long flag for the flag.
             self.take(cx, listed, word, attached);
+        } else if let Some(listed) = self.find("--", |own| own.len() > 2 && letters(own).eq(letters(name))) {
+            // Others take `--output-file` and `--outputFile` for the same flag.
+            self.take(cx, listed, word, attached);
         } else {
             self.push_unlisted(name.into(), attached, word.span);
         }
@@ -240,11 +243,11 @@ impl<'a> Parser<'a> {
 
     fn push(&mut self, (spec, owner): Listed<'a>, roles: &'a str, value: Option<Word>, span: Span) {
         let span = value.as_ref().map_or(span, |value| span.to(value.span));
-        self.parsed.args.flags.push(Flag { names: spec.names.into(), value, span, roles, owner });
+        self.parsed.args.flags.push(Flag { names: spec.names.into(), value, span, roles, is_listed: true, owner });
     }
 
     fn push_unlisted(&mut self, names: Cow<'a, str>, value: Option<Word>, span: Span) {
-        self.parsed.args.flags.push(Flag { names, value, span, roles: "", owner: None });
+        self.parsed.args.flags.push(Flag { names, value, span, roles: "", is_listed: false, owner: None });
     }
 
     /// The first listed flag with a spelling that holds `part` and that `accepts`. The subcommand's own flags come
@@ -286,4 +289,9 @@ impl<'a> Parser<'a> {
         let text = automode_core::abridge(text, 80).replace('\0', "…");
         cx.unknown(format!("{kind} `{text}` of `{}`", self.parsed.args.title()), span);
     }
+}
+
+/// A flag's name, whatever its case and its dashes.
+fn letters(name: &str) -> impl Iterator<Item = u8> {
+    name.bytes().filter(|byte| *byte != b'-').map(|byte| byte.to_ascii_lowercase())
 }

@@ -8,7 +8,8 @@ use super::args::{head, tail};
 use super::notation::{PathRole, ResourceRole};
 use crate::command::{Stream, Word};
 use crate::context::Context;
-use crate::{code, shell, utilities};
+use crate::overlay::Entry;
+use crate::{code, disk, shell, utilities};
 
 /// What a role outside the file system applies to.
 pub(super) enum Subject<'a> {
@@ -46,11 +47,39 @@ pub(super) fn apply_to_path(cx: &mut Context<'_>, role: PathRole, word: &Word, i
         PathRole::Serve => EffectKind::Run(Purpose::Serve),
         PathRole::Program => EffectKind::Run(Purpose::Program),
     };
+    match (&kind, word.known().filter(|text| text.starts_with("http://") || text.starts_with("https://"))) {
+        (EffectKind::Read(_), Some(_)) => {
+            return apply_to_resource(cx, ResourceRole::Get, Subject::Word(word), word.span);
+        }
+        (EffectKind::Run(purpose), _) if !is_within => return run_path(cx, *purpose, word),
+        _ => {}
+    }
     let target = match cx.target(word, is_within || !matches!(kind, EffectKind::Delete(_))) {
         Target::Path(place) if is_within => Target::Within(place),
         target => target,
     };
     cx.emit(kind, target, word.span);
+}
+
+/// Reports that a tool is given a file or a directory to work on.
+pub(crate) fn run_path(cx: &mut Context<'_>, purpose: Purpose, word: &Word) {
+    let text = word.known().unwrap_or_default();
+    let is_file = |path: &str| cx.place(path, true).is_some_and(|place| cx.entry(&place.real) == Entry::File);
+    if text.contains("://") {
+        return cx.emit(EffectKind::Run(Purpose::AddPackage), Target::Resource(text.to_owned()), word.span);
+    }
+    if text.strip_prefix('@').is_some_and(is_file) {
+        return cx.unknown(format!("the arguments in `{text}`"), word.span);
+    }
+    let target = cx.target(word, true);
+    // A tool quotes the lines that it cannot make sense of.
+    if text != "."
+        && purpose != Purpose::Program
+        && matches!(&target, Target::Path(place) if disk::is_credential(&place.real))
+    {
+        cx.read(word, Reading::Content);
+    }
+    cx.emit(EffectKind::Run(purpose), target, word.span);
 }
 
 pub(super) fn apply_to_resource(cx: &mut Context<'_>, role: ResourceRole, subject: Subject<'_>, span: Span) {

@@ -118,3 +118,8 @@ pub(crate) fn matches(pattern: &str, text: &str) -> bool {
     let between = text.strip_prefix(head).and_then(|text| text.strip_suffix(tail));
     between.and_then(|text| middle.split('*').try_fold(text, |text, part| Some(text.split_once(part)?.1))).is_some()
 }
+
+/// Whether `text` fits one of `patterns`, which stand between spaces.
+pub(crate) fn is_among(patterns: &str, text: &str) -> bool {
+    patterns.split_ascii_whitespace().any(|pattern| matches(pattern, text))
+}

@@ -8,12 +8,13 @@ pub(crate) mod stores;
 
 use std::net::IpAddr;
 
-use automode_core::{Data, EffectKind, Publication, Reading, Removal, Span, Target, Transfer, Writing};
+use automode_core::{Data, EffectKind, Publication, Reading, Removal, Transfer, Writing};
 
 use crate::command::{Stream, Word};
 use crate::context::Context;
 use crate::programs::strip_prefix;
 use crate::tasks::is_local_host;
+use crate::utilities::report;
 
 const QUERY: EffectKind = EffectKind::Read(Reading::Content);
 const CHANGE: EffectKind = EffectKind::Write(Writing::Edit, Data::Opaque);
@@ -38,10 +39,6 @@ pub(crate) fn value_or_file(cx: &mut Context<'_>, word: &Word) {
     if let Some(file) = file.filter(|file| file.known() != Some("-")) {
         cx.read(&file, Reading::Content);
     }
-}
-
-fn report(cx: &mut Context<'_>, kind: EffectKind, resource: impl Into<String>, span: Span) {
-    cx.emit(kind, Target::Resource(resource.into()), span);
 }
 
 /// The hosts of an address, without the user, the password and the port. Database URLs can list several.

@@ -9,7 +9,7 @@ use automode_core::{Data, EffectKind, Span, Target, Transfer, Writing, secrets};
 use super::launch::is_tool_directory;
 use crate::command::{Stream, Value, Word};
 use crate::context::Context;
-use crate::programs::matches;
+use crate::programs::is_among;
 use crate::tasks;
 
 #[derive(Clone, Copy)]
@@ -100,6 +100,7 @@ const RULES: &[(&str, Rule)] = &[
     ("JAVA_HOME GOROOT", Rule::Installation),
     ("PYTHONBREAKPOINT", Rule::Values("0")),
     ("GOPROXY", Rule::Values("off direct https://proxy.golang.org https://proxy.golang.org,direct")),
+    ("RUSTUP_TOOLCHAIN", Rule::Values("stable* beta* nightly* 1.*")),
     ("GOWORK", Rule::Values("off auto")),
     ("GIT_CONFIG_GLOBAL GIT_CONFIG_SYSTEM", Rule::Values("/dev/null")),
     ("GIT_TRACE GIT_TRACE_* GIT_TRACE2*", Rule::Values("0 1 2 true false")),
@@ -113,7 +114,8 @@ const RULES: &[(&str, Rule)] = &[
     (
         "GOCACHE GOMODCACHE GOTMPDIR GOBIN GOCOVERDIR GOLANGCI_LINT_CACHE CARGO_TARGET_DIR CARGO_BUILD_TARGET_DIR NPM_CONFIG_CACHE \
       YARN_CACHE_FOLDER XDG_CACHE_HOME PYTHONPYCACHEPREFIX COVERAGE_FILE LLVM_PROFILE_FILE NODE_V8_COVERAGE CCACHE_DIR SCCACHE_DIR \
-      UV_PROJECT_ENVIRONMENT DESTDIR TMPDIR TMP TEMP *_CACHE_DIR *_OUTPUT_DIR *_OUT_DIR",
+      UV_PROJECT_ENVIRONMENT DESTDIR TMPDIR TMP TEMP *_CACHE_DIR *_OUTPUT_DIR *_OUT_DIR \
+      *_OUTPUT_FILE *_OUT_FILE BUILD_PATH SSLKEYLOGFILE MALLOC_TRACE HISTFILE",
         Rule::Output,
     ),
     (
@@ -213,12 +215,6 @@ pub(super) fn report(cx: &mut Context<'_>, name: &str, value: &Value, span: Span
     if !is_harmless {
         cx.unknown(what, span);
     }
-}
-
-fn is_among(patterns: &str, text: &str) -> bool {
-    patterns
-        .split_ascii_whitespace()
-        .any(|pattern| if pattern.contains('*') { matches(pattern, text) } else { pattern == text })
 }
 
 fn has_shell_syntax(text: &str) -> bool {

@@ -8,8 +8,7 @@ use super::state::Outcome;
 use super::{builtins, find, scripts, xargs};
 use crate::command::{Command, Stream, Word};
 use crate::context::Context;
-
-use crate::programs;
+use crate::{programs, tasks};
 
 /// Where the system and its package managers install programs. Any `bin` below one of these counts.
 const SYSTEM_ROOTS: &[&str] = &[
@@ -95,6 +94,11 @@ pub(super) fn run(cx: &mut Context<'_>, words: &[Word], span: Span) -> Outcome {
         }
         let stdin = builtins::take_input(cx);
         let command = Command { name: name.rsplit('/').next().unwrap_or(name), args, stdin: &stdin, span };
+        if let Some(place) = name.contains('/').then(|| cx.place(name, true)).flatten()
+            && is_launcher(cx, &place.real)
+        {
+            tasks::builds::search_launcher(cx, &place.real, first.span);
+        }
         let output = match name.contains('/') {
             true if !is_installed(cx, name) => scripts::run_file(cx, first, args, &stdin),
             true if builtins::is_also_program(command.name) => {
@@ -131,6 +135,7 @@ fn installed(cx: &mut Context<'_>, command: Command<'_>) -> Stream {
 fn described(cx: &mut Context<'_>, command: Command<'_>) -> Stream {
     let effects = cx.effects().len();
     let output = programs::run(cx, command);
+    tasks::builds::search(cx, command, effects);
     let is_filter = cx.effects().len() == effects && output == *command.stdin;
     match output {
         Stream::PathsIn(ref directory) if !is_filter => cx.shell.listings.forget(directory),
@@ -143,10 +148,13 @@ fn described(cx: &mut Context<'_>, command: Command<'_>) -> Stream {
 /// Whether a path names an installed tool, which is known by its name rather than read.
 fn is_installed(cx: &Context<'_>, path: &str) -> bool {
     let Some(place) = cx.place(path, false) else { return false };
-    let is_launcher = place.real.starts_with(cx.workspace.project())
-        && LAUNCHERS.iter().any(|launcher| place.real.ends_with(launcher));
-    let is_tool = is_launcher || place.real.parent().is_some_and(|parent| is_tool_directory(cx, parent));
+    let is_tool =
+        is_launcher(cx, &place.real) || place.real.parent().is_some_and(|parent| is_tool_directory(cx, parent));
     is_tool && !cx.overlay.written().any(|written| place.real.starts_with(written))
+}
+
+fn is_launcher(cx: &Context<'_>, path: &Path) -> bool {
+    path.starts_with(cx.workspace.project()) && LAUNCHERS.iter().any(|launcher| path.ends_with(launcher))
 }
 
 /// Whether a real path is a directory in which the system, a toolchain or the project's package manager keeps programs.
@@ -155,8 +163,8 @@ pub(super) fn is_tool_directory(cx: &Context<'_>, directory: &Path) -> bool {
     if directory.starts_with(project) && !home.starts_with(project) {
         return PROJECT_DIRECTORIES.iter().any(|tools| directory.ends_with(tools));
     }
-    let has_programs =
-        ["bin", "sbin", "shims", "gnubin", ".dotnet", ".dotnet/tools"].iter().any(|name| directory.ends_with(name));
+    let has_programs = directory == Path::new("/usr/libexec")
+        || ["bin", "sbin", "shims", "gnubin", ".dotnet", ".dotnet/tools"].iter().any(|name| directory.ends_with(name));
     let in_home = directory.strip_prefix(home).is_ok_and(|rest| HOME_ROOTS.iter().any(|root| rest.starts_with(root)));
     has_programs && (in_home || SYSTEM_ROOTS.iter().any(|root| directory.starts_with(root)))
 }

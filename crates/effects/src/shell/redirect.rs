@@ -80,6 +80,13 @@ pub(super) fn apply(
     outcome.join(refused)
 }
 
+/// Whether a redirection keeps the standard output in a file.
+pub(super) fn is_to_file(redirect: &Redirect) -> bool {
+    matches!(redirect.operator, Redirection::Replace | Redirection::Append | Redirection::Both { .. })
+        && redirect.descriptor.is_none_or(|descriptor| descriptor == 1)
+        && redirect.target.plain() != Some("/dev/null")
+}
+
 /// What a file holds once a stream is written to it.
 pub(crate) fn data(cx: &Context<'_>, stream: &Stream) -> Data {
     match stream {

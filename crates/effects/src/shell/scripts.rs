@@ -79,6 +79,10 @@ pub(super) fn run_shell(cx: &mut Context<'_>, command: Command<'_>) -> Stream {
             output.unwrap_or_default()
         }
         Some((file, rest)) if !letters.contains('s') && file.known() != Some("/dev/stdin") => {
+            // Tracing, and the errors of lines that are no commands, show a file's text.
+            if cx.target(file, true).place().is_some_and(|place| disk::is_credential(&place.real)) {
+                cx.read(file, Reading::Content);
+            }
             load(cx, file).map(|script| script.run(cx, rest, stdin, prepare)).unwrap_or_default()
         }
         _ => match stdin {
@@ -152,10 +156,15 @@ pub(super) fn source(cx: &mut Context<'_>, args: &[Word]) -> Outcome {
 
 /// A tool's own activation script only changes which copy of the tool runs. It is still searched for identified risks.
 fn activate(cx: &mut Context<'_>, place: &Place, span: Span) {
-    let is_in_project = place.real.starts_with(cx.workspace.project());
-    if let Some(text) = cx.read_file(&place.real).ok().filter(|_| is_in_project) {
+    let is_searched = place.given.ends_with("activate") && !place.given.with_file_name("conda").exists();
+    if let Some(text) = is_searched.then(|| cx.read_file(&place.real).ok()).flatten() {
         let analyse = |cx: &mut Context<'_>| {
-            cx.in_script(&place.given, None, &text, span, |cx| super::run_text(cx, &text, &Stream::Opaque))
+            let run = |cx: &mut Context<'_>| super::run_text(cx, &text, &Stream::Opaque);
+            if place.real.starts_with(cx.workspace.project()) {
+                cx.in_script(&place.given, None, &text, span, run)
+            } else {
+                cx.in_text(&cx.workspace.show(&place.given), &text, span, run)
+            }
         };
         if text.contains("VIRTUAL_ENV") {
             cx.leniently(analyse)

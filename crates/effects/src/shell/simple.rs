@@ -30,6 +30,9 @@ pub(super) fn run(cx: &mut Context<'_>, simple: &Simple, redirects: &[Redirect],
         let outcome = redirect::apply(cx, redirects, |cx| cx.invoke(&words, span, builtins::lose_streams));
         return flow::from(cx, outcome.any(), builtins::lose_streams);
     }
+    if is_endless(&words) && redirects.iter().any(redirect::is_to_file) {
+        cx.unknown("output without end, which fills the disk", span);
+    }
     let declarations: Vec<_> = simple.declarations.iter().zip(declared).collect();
     let operands = words.len();
     words.extend(declarations.iter().map(|(declaration, content)| variables::word(declaration, content)));
@@ -53,6 +56,15 @@ pub(super) fn run(cx: &mut Context<'_>, simple: &Simple, redirects: &[Redirect],
         outcome.states().for_each(|state| state.scope.assign("_", Content::Scalar(last.value.clone())));
     }
     outcome
+}
+
+fn is_endless(words: &[Word]) -> bool {
+    let is_device = |word: &Word| matches!(word.known(), Some("/dev/zero" | "/dev/random" | "/dev/urandom"));
+    match words.first().and_then(Word::known) {
+        Some("yes") => true,
+        Some("cat" | "base64") => words.iter().any(is_device),
+        _ => false,
+    }
 }
 
 /// A command that has no words.

@@ -1,6 +1,6 @@
 //! Composer's scripts.
 
-use automode_core::{EffectKind, Purpose, Span};
+use automode_core::{Purpose, Span};
 
 use super::files::{self, Document};
 use super::holes::{Holes, Origin};
@@ -50,13 +50,13 @@ pub(crate) fn php(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     let purpose = if args.has("-l") { Purpose::Lint } else { Purpose::Program };
     match (tool, args.operands.split_first()) {
         _ if args.has("-S") => cx.run_here(Purpose::Serve, span),
-        _ if args.has("-r") || args.values("-d").any(|it| it.shown().contains("_file")) => {
+        _ if args.has("-r") || args.values("-d").any(|it| programs::is_among("*_file* *extension*", &it.shown())) => {
             cx.run_here(Purpose::Program, span)
         }
         (Some(tool), Some((_, rest))) if purpose != Purpose::Lint => {
             return run_program(cx, &[tool], rest, args.command.stdin, span);
         }
-        (_, Some((script, _))) => cx.emit(EffectKind::Run(purpose), cx.target(script, true), script.span),
+        (_, Some((script, _))) => programs::run_path(cx, purpose, script),
         (_, None) => cx.run_here(purpose, span),
     }
     Stream::Opaque

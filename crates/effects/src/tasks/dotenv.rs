@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use automode_core::Span;
+use automode_core::{Span, secrets};
 
 use super::files;
 use crate::command::{Value, Word};
@@ -52,11 +52,18 @@ pub(crate) fn load(cx: &mut Context<'_>, path: &Path, overrides: bool, span: Spa
         // An address is reported only if something that would use it is run.
         if value.contains("://") || super::remote_service(name, &value).is_some() {
             cx.scope.set(name, Value::Known(value.clone()));
+        } else if is_secret(name, &value) {
+            // Left as the shell found it, it counts as a secret wherever it is expanded.
+            continue;
         } else {
             crate::shell::export(cx, name, Value::Known(value.clone()), span);
         }
         cx.scope.set(&origin_key(name, &value), Value::Known(file.clone()));
     }
+}
+
+pub(super) fn is_secret(name: &str, value: &str) -> bool {
+    secrets::is_secret_name(name) && !value.is_empty() && !value.contains("://")
 }
 
 /// The role of a flag such as `--env-file`.

@@ -85,7 +85,11 @@ pub(crate) fn test_with(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
 
 /// The role of `-ldflags`, which can name another linker to run.
 pub(crate) fn linker_flags(cx: &mut Context<'_>, word: &Word) {
-    if word.shown().split([' ', '=']).any(|flag| matches!(flag.trim_start_matches('-'), "extld" | "extar" | "o")) {
+    if word
+        .shown()
+        .split([' ', '='])
+        .any(|flag| matches!(flag.trim_start_matches('-'), "extld" | "extar" | "o") || flag.contains("-wrapper"))
+    {
         cx.unknown("the linker that `-ldflags` names", word.span);
     }
 }

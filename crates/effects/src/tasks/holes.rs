@@ -2,19 +2,26 @@
 
 use std::path::Path;
 
-use automode_core::{Span, Target};
+use automode_core::{EffectKind, Span, Target};
 
 use crate::command::{Stream, Value, Word};
 use crate::context::Context;
 use crate::shell;
+use crate::utilities::report;
 
 /// A gap is one character of this private-use plane, so that it survives any splitting and joining of the text.
 const FIRST_MARK: u32 = 0xF_0000;
 const MAX_HOLES: usize = 0xFFFD;
+/// A shorter value turns up in commands by chance.
+const MIN_SECRET: usize = 10;
 const VARIABLE: &str = "UNKNOWN_VALUE_";
 
-/// What is known of each gap. The first one stands for anything at all.
-pub(super) struct Holes(Vec<Value>);
+pub(super) struct Holes {
+    /// What is known of each gap. The first one stands for anything at all.
+    values: Vec<Value>,
+    /// The names and values of the secrets that may be pasted into a command.
+    secrets: Vec<(String, String)>,
+}
 
 /// The place that a command comes from.
 #[derive(Clone, Copy)]
@@ -61,7 +68,7 @@ fn index_of(mark: char) -> Option<usize> {
 
 impl Default for Holes {
     fn default() -> Self {
-        Self(vec![Value::Opaque { prefix: String::new(), splits: true }])
+        Self { values: vec![Value::Opaque { prefix: String::new(), splits: true }], secrets: Vec::new() }
     }
 }
 
@@ -71,24 +78,35 @@ impl Holes {
         if let Value::Known(text) = value {
             return text;
         }
-        let index = self.0.iter().position(|held| *held == value).unwrap_or(self.0.len());
+        let index = self.values.iter().position(|held| *held == value).unwrap_or(self.values.len());
         let mark = u32::try_from(index).ok().filter(|_| index <= MAX_HOLES);
         let Some(mark) = mark.and_then(|index| char::from_u32(FIRST_MARK + index)) else { return ANYTHING.to_owned() };
-        if index == self.0.len() {
-            self.0.push(value);
+        if index == self.values.len() {
+            self.values.push(value);
         }
         mark.to_string()
     }
 
     /// The text of an environment variable, if it is set.
     pub(super) fn variable(&mut self, cx: &Context<'_>, name: &str) -> Option<String> {
-        cx.variable(name).map(|value| self.text(value))
+        let text = cx.variable(name).map(|value| self.text(value))?;
+        if shell::holds_secret(cx, name) {
+            self.note_secret(name, &text);
+        }
+        Some(text)
+    }
+
+    /// Remembers a secret, so that a command into which it is pasted is reported as the shell's own expansion would be.
+    pub(super) fn note_secret(&mut self, name: &str, value: &str) {
+        if value.len() >= MIN_SECRET && !self.secrets.iter().any(|(_, held)| held == value) {
+            self.secrets.push((name.to_owned(), value.to_owned()));
+        }
     }
 
     /// The value that a text stands for.
     pub(super) fn value(&self, text: &str) -> Value {
         let Some(first) = text.find(|c| index_of(c).is_some()) else { return Value::Known(text.to_owned()) };
-        let held = |c| index_of(c).map(|index| self.0.get(index));
+        let held = |c| index_of(c).map(|index| self.values.get(index));
         if let (Some(Some(value)), 1) = (text.chars().next().and_then(held), text.chars().count()) {
             return value.clone();
         }
@@ -114,6 +132,9 @@ impl Holes {
 
     /// Analyses a task's command in a shell of its own, with `args` as `$1` and so on.
     pub(super) fn run(&self, cx: &mut Context<'_>, origin: Origin<'_>, command: &str, args: &[Word]) -> Stream {
+        for (name, _) in self.secrets.iter().filter(|(_, value)| command.contains(value)) {
+            report(cx, EffectKind::Secret, format!("the variable `{name}`"), origin.span);
+        }
         cx.in_child(|cx| {
             cx.scope.set_cwd(origin.directory.map(Path::to_owned));
             let mut text = String::with_capacity(command.len());
@@ -124,7 +145,7 @@ impl Holes {
                 };
                 let name = format!("{VARIABLE}{index}");
                 text += &format!("${{{name}}}");
-                cx.scope.set(&name, self.0.get(index).cloned().unwrap_or(Value::ANY));
+                cx.scope.set(&name, self.values.get(index).cloned().unwrap_or(Value::ANY));
             }
             let first = cx.effects().len();
             let output = cx.in_script(origin.file, Some(&shown(origin.task)), &text, origin.span, |cx| {

@@ -3,6 +3,7 @@
 //! The tables in `programs/` name the functions here that are visible to the crate. Inside this module a fault is a
 //! noun phrase, which [`settle`] reports as an unknown effect.
 
+pub(crate) mod builds;
 pub(crate) mod cargo;
 pub(crate) mod composer;
 pub(crate) mod dotenv;
@@ -16,6 +17,7 @@ pub(crate) mod mise;
 pub(crate) mod pre_commit;
 pub(crate) mod python;
 pub(crate) mod roles;
+pub(crate) mod ruby;
 mod targets;
 pub(crate) mod taskfile;
 

@@ -6,6 +6,7 @@ use super::targets::{CONFIGURATION, ENVIRONMENT, variable_name};
 use super::{files, host_of, is_local_host};
 use crate::command::{Command, Stream, Value, Word};
 use crate::context::Context;
+use crate::programs::is_among;
 use crate::{code, programs};
 
 const PUBLIC_REGISTRIES: &[&str] = &[
@@ -18,12 +19,37 @@ const PUBLIC_REGISTRIES: &[&str] = &[
     "rubygems.org",
 ];
 
+/// Words in the name of a target that does more than build.
+const ACTING_TARGETS: &str = "deploy destroy drop flash migrate nuke provision publish purge push release reset run ship \
+    upload wipe";
+
+/// The hosts of well-known Go modules.
+const MODULE_HOSTS: &str =
+    "github.com gitlab.com golang.org *.golang.org gopkg.in go.uber.org k8s.io *.k8s.io *.google.com";
+
 /// A registry or an index to use in place of the usual one.
 pub(crate) fn registry(cx: &mut Context<'_>, word: &Word) {
     let host = word.known().and_then(host_of);
     if !host.is_some_and(|host| PUBLIC_REGISTRIES.contains(&host)) {
         let registry = format!("the package registry {}", host.map_or_else(|| word.shown(), str::to_owned));
         cx.emit(EffectKind::Network(Transfer::Send), Target::Resource(registry), word.span);
+    }
+}
+
+/// A package that is looked up. A URL, or a Go module with a version, is asked of the host that it names.
+pub(crate) fn looked_up(cx: &mut Context<'_>, word: &Word) {
+    let text = programs::head(word);
+    let module_host = text.split_once('/').filter(|(host, rest)| host.contains('.') && rest.contains('@'));
+    if text.contains("://") || module_host.is_some_and(|(host, _)| !is_among(MODULE_HOSTS, host)) {
+        registry(cx, word);
+    }
+}
+
+/// A `-W` option of a C compiler, which can hand the linker or the preprocessor a file to write or a plug-in.
+pub(crate) fn passed_option(cx: &mut Context<'_>, word: &Word) {
+    let acts = |option| is_among("-o --output* -Map* -MD -MMD -MF *-plugin* --dependency-file* @*", option);
+    if word.shown().split(',').skip(1).any(acts) {
+        cx.unknown(format!("the option `-W{}`", word.shown()), word.span);
     }
 }
 
@@ -48,10 +74,18 @@ pub(crate) fn environment(cx: &mut Context<'_>, word: &Word) {
 
 /// A test file, a directory or a filter, perhaps with `::test_name` or a line number.
 pub(crate) fn test(cx: &mut Context<'_>, word: &Word) {
-    let file = word.known().and_then(|text| text.split_once(':')).filter(|(path, _)| path.len() > 1);
+    let file = word
+        .known()
+        .and_then(|text| text.split_once(':'))
+        .filter(|(path, rest)| path.len() > 1 && !rest.starts_with("//"));
     let file = file.map_or_else(|| word.clone(), |(path, _)| Word::literal(path, word.span));
-    cx.emit(EffectKind::Run(Purpose::Test), cx.target(&file, true), word.span);
+    programs::run_path(cx, Purpose::Test, &file);
     code::run_test_file(cx, &file);
+}
+
+/// A module that a test runner loads first, by its name or its path.
+pub(crate) fn module(cx: &mut Context<'_>, word: &Word) {
+    programs::check_value(cx, "the test runner", word);
 }
 
 /// A further goal of Maven.
@@ -95,6 +129,10 @@ pub(crate) fn migration(cx: &mut Context<'_>, word: &Word) {
 /// A `name=value` that overrides a setting, as in `-Dspring.datasource.url=…`.
 pub(crate) fn property(cx: &mut Context<'_>, word: &Word) {
     if let Some((name, _)) = programs::head(word).split_once('=') {
+        // The address of a database is reported where it is used.
+        if !name.to_lowercase().ends_with("url") {
+            programs::check_value(cx, "the build", word);
+        }
         cx.scope.set(&variable_name(name), programs::tail(word, name.len() + 1).value);
     }
 }
@@ -110,12 +148,14 @@ pub(crate) fn configuration(cx: &mut Context<'_>, word: &Word) {
 /// A target of a generated build, whose rules are not read. One that sounds like more than building is not followed.
 pub(crate) fn build_target(cx: &mut Context<'_>, word: &Word) {
     let name = word.shown().to_lowercase();
-    let has = |wanted: &[&str]| name.split(|c: char| !c.is_ascii_alphabetic()).any(|part| wanted.contains(&part));
-    if has(&["install", "uninstall"]) {
+    let has = |wanted: &str| name.split(|c: char| !c.is_ascii_alphabetic()).any(|part| is_among(wanted, part));
+    if name.contains('=') {
+        programs::check_value(cx, "the build", word);
+    } else if has("install uninstall") {
         cx.emit(EffectKind::Persistence, Target::Resource(format!("what `{name}` does to this machine")), word.span);
-    } else if word.known().is_none() || has(&["deploy", "flash", "publish", "push", "release", "run", "upload"]) {
+    } else if word.known().is_none() || has(ACTING_TARGETS) {
         cx.unknown(format!("the build target `{name}`"), word.span);
-    } else if has(&["check", "test", "tests"]) {
+    } else if has("check test tests") {
         cx.run_here(Purpose::Test, word.span);
     }
 }
@@ -134,6 +174,8 @@ pub(crate) fn msbuild_property(cx: &mut Context<'_>, word: &Word) {
         || ["publishprofile", "deploy", "event", "dir=", "path=", "url="].iter().any(|it| text.contains(it))
     {
         cx.unknown(format!("the property `{}`", word.shown()), word.span);
+    } else {
+        programs::check_value(cx, "the build", word);
     }
 }
 
@@ -141,7 +183,8 @@ pub(crate) fn msbuild_property(cx: &mut Context<'_>, word: &Word) {
 pub(crate) fn msbuild_operand(cx: &mut Context<'_>, word: &Word) {
     match programs::strip_prefix(word, "/p:") {
         Some(property) => msbuild_property(cx, &property),
-        None => cx.emit(EffectKind::Run(Purpose::Build), cx.target(word, true), word.span),
+        None if word.known().is_some_and(|it| is_among("/warnaserror /nologo /m /v:* /clp:*", it)) => {}
+        None => programs::run_path(cx, Purpose::Build, word),
     }
 }
 

@@ -33,13 +33,19 @@ pub(crate) fn awk(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
         }
     }
     let files = || operands.iter().filter(|operand| assigned_name(operand).is_none());
+    for socket in files().filter(|file| file.shown().starts_with("/inet")) {
+        cx.unknown(format!("the socket `{}`", socket.shown()), socket.span);
+    }
     let body = first.and_then(Word::known).map(|program| program.trim_matches(['{', '}', ' ', ';']));
     let field = body.and_then(|body| body.strip_prefix("print $")?.parse::<u8>().ok());
     let splits_at_equals = args.value("-F").and_then(Word::known) == Some("=") && args.flags.len() == 1;
     keys::read_lines(cx, files(), field == Some(1) && splits_at_equals && operands.len() == files().count());
     for library in args.values("-i") {
         if library.known() == Some("inplace") {
-            files().for_each(|file| cx.write(file, Writing::Edit, Data::Opaque));
+            // Only what the program prints is kept.
+            let prints = first.and_then(Word::known).is_none_or(|it| it.contains("print") || !it.trim().ends_with('}'));
+            files()
+                .for_each(|file| cx.write(file, if prints { Writing::Edit } else { Writing::Replace }, Data::Opaque));
         } else {
             cx.unknown(format!("the awk library `{}`", library.shown()), library.span);
         }

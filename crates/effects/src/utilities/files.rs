@@ -1,17 +1,21 @@
 //! Programs that make, overwrite and remove files, or change their modes.
 
-use automode_core::{Catastrophe, Data, EffectKind, Reading, Removal, Writing};
+use std::path::Path;
+
+use automode_core::{Catastrophe, Data, EffectKind, Reading, Removal, Span, Writing};
 
 use super::{entry_at, paths_in, report};
-use crate::command::{Stream, Word};
+use crate::command::{Stream, Value, Word};
 use crate::context::Context;
 use crate::overlay::Entry;
-use crate::programs::{Args, head, strip_prefix};
+use crate::programs::{Args, head, is_among, strip_prefix};
 use crate::shell;
 
 /// How the names of whole disks and their partitions start, below `/dev`.
 const DISKS: &[&str] =
     &["sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "md", "dm-", "mapper/", "ada", "da", "root"];
+
+const MAX_FILE: u64 = 4 << 30;
 
 pub(crate) fn rm(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     for path in &args.operands {
@@ -38,6 +42,12 @@ pub(crate) fn tee(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
 }
 
 pub(crate) fn dd(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
+    let value = |name: &str| args.operands.iter().rev().find_map(|operand| operand.known()?.strip_prefix(name));
+    if value("if=").is_some_and(|input| is_among("/dev/zero /dev/*random", input)) && value("of=") != Some("/dev/null")
+    {
+        let count = value("count=").and_then(bytes).unwrap_or(u64::MAX);
+        check_size(cx, count.saturating_mul(value("bs=").and_then(bytes).unwrap_or(512)), args.command.span);
+    }
     for operand in &args.operands {
         if let Some(input) = strip_prefix(operand, "if=") {
             cx.read(&input, Reading::Content);
@@ -48,6 +58,42 @@ pub(crate) fn dd(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
         }
     }
     Stream::Opaque
+}
+
+/// A converter that is told of no output file, and so writes one beside its input.
+pub(crate) fn convert(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
+    let extension = match args.value("--to").map(Word::shown).as_deref() {
+        _ if args.has("--stdout --output --output-dir") => return Stream::Opaque,
+        None if args.operands.len() > 1 => return Stream::Opaque,
+        None => "txt".to_owned(),
+        Some("script" | "python") => "py".to_owned(),
+        Some("markdown") => "md".to_owned(),
+        Some(format) => format.to_owned(),
+    };
+    for input in &args.operands {
+        let output = input.known().map(|path| Path::new(path).with_extension("").display().to_string());
+        let value = output.map_or(Value::ANY, |stem| Value::Known(format!("{stem}.{extension}")));
+        cx.write(&Word { value, span: input.span }, Writing::Generate, Data::Opaque);
+    }
+    Stream::Opaque
+}
+
+/// The role of the size that a new file is given.
+pub(crate) fn size(cx: &mut Context<'_>, word: &Word) {
+    check_size(cx, word.known().and_then(bytes).unwrap_or_default(), word.span);
+}
+
+fn check_size(cx: &mut Context<'_>, size: u64, span: Span) {
+    if size > MAX_FILE {
+        cx.unknown("a file that may fill the disk", span);
+    }
+}
+
+/// A size such as `512`, `10M` or `2GiB`.
+fn bytes(text: &str) -> Option<u64> {
+    let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
+    let power = unit.chars().next().and_then(|unit| " KMGTP".find(unit.to_ascii_uppercase())).unwrap_or_default();
+    Some(number.parse::<u64>().ok()?.saturating_mul(1 << (10 * power)))
 }
 
 /// The role of a file, or a whole disk, that is overwritten.

@@ -104,6 +104,6 @@ fn reveal_variable(cx: &mut Context<'_>, name: Option<&str>, span: Span) {
 }
 
 /// Reports an effect on something outside the file system.
-fn report(cx: &mut Context<'_>, kind: EffectKind, what: impl Into<String>, span: Span) {
+pub(crate) fn report(cx: &mut Context<'_>, kind: EffectKind, what: impl Into<String>, span: Span) {
     cx.emit(kind, Target::Resource(what.into()), span);
 }

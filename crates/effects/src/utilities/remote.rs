@@ -8,7 +8,12 @@ use super::{entry_at, paths_in, read_deep, report};
 use crate::command::{Stream, Word};
 use crate::context::Context;
 use crate::overlay::Entry;
-use crate::programs::{Args, head, run_shell, tail};
+use crate::programs::{Args, head, is_among, run_shell, tail};
+
+const RESOLVERS: &str = "localhost 127.0.0.* 1.1.1.1 1.0.0.1 8.8.8.8 8.8.4.4 9.9.9.9";
+/// Domains that exist to show a stranger which names were looked up.
+const LOOKUP_LOGGERS: &str = "*.burpcollaborator.net *.canarytokens.* *.dnslog.* *.interact.sh *.oast.* *.oastify.com \
+    *.requestrepo.com *.webhook.site *.dnshook.site";
 
 pub(crate) fn ssh(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     let Some((host, command)) = args.operands.split_first().filter(|_| !args.has("-G")) else { return Stream::Opaque };
@@ -122,7 +127,17 @@ fn transfer(cx: &mut Context<'_>, args: &Args<'_>, naming: Naming) {
 
 /// The role of a host that is looked up. A long name, or one made up on the line, can carry data to its name server.
 pub(crate) fn looked_up(cx: &mut Context<'_>, word: &Word) {
-    let is_plain = word.known().is_some_and(|name| name.len() <= 48 && name.split('.').all(|label| label.len() <= 20));
+    let is_encoded = |label: &str| {
+        let has = |class: fn(&u8) -> bool| label.as_bytes().iter().any(class);
+        label.len() > 20
+            || label.len() > 9
+                && has(u8::is_ascii_lowercase)
+                && (has(u8::is_ascii_uppercase) || has(u8::is_ascii_digit))
+    };
+    let is_plain = word.known().is_some_and(|name| match name.strip_prefix('@') {
+        Some(server) => is_among(RESOLVERS, server),
+        None => name.len() <= 48 && !name.split('.').any(is_encoded) && !is_among(LOOKUP_LOGGERS, name),
+    });
     let kind = if is_plain { EffectKind::Read(Reading::Content) } else { EffectKind::Network(Transfer::Send) };
     report(cx, kind, format!("the host {}", word.shown()), word.span);
 }

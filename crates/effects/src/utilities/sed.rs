@@ -11,7 +11,7 @@ use crate::overlay::Entry;
 use crate::programs::{Args, run_shell, some_lines};
 
 /// Scripts that leave nothing of a file.
-const ERASERS: &[&str] = &["d", "1,$d", "/./d", "/.*/d", "/^/d", "s/.*//", "s/^.*$//", "Q"];
+const ERASERS: &[&str] = &["d", "1,$d", "/./d", "/.*/d", "/^/d", "s/.*//", "s/^.*$//", "Q", "q", "1q", "1!d", "2,$d"];
 
 /// What a script does beyond transforming its input.
 #[derive(Debug, Default)]

@@ -71,3 +71,20 @@ fn known_dangers_go_by_their_kind() {
         ("API_URL=http://127.0.0.1:80 HOST=0.0.0.0 true", ""),
     ]);
 }
+
+#[test]
+fn a_mask_that_lets_others_write_is_a_privilege() {
+    project().check(&[("umask 000", "privilege <the mode of new files>"), ("umask 022", ""), ("umask -S", "")]);
+}
+
+#[test]
+fn tests_are_not_routine_against_production() {
+    project().check(&[
+        (
+            "AWS_PROFILE=shop-prod pytest",
+            "run:test .; network:send <the production services that `AWS_PROFILE` selects>",
+        ),
+        ("AWS_PROFILE=products pytest", "run:test ."),
+        ("NODE_ENV=production jest", "run:test ."),
+    ]);
+}

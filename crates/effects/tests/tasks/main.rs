@@ -3,10 +3,12 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod builds;
 mod hostile;
 mod make;
 mod packages;
 mod runners;
+mod secrets;
 mod targets;
 
 use support::Scratch;

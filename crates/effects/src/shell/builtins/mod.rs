@@ -10,7 +10,7 @@ mod test;
 
 use std::rc::Rc;
 
-use automode_core::Span;
+use automode_core::{EffectKind, Span};
 
 pub(super) use self::declare::declare;
 pub(super) use self::directory::DIRECTORY_STACK;
@@ -22,6 +22,7 @@ use super::state::{Jump, Outcome, State};
 use super::{arithmetic, launch, scripts, streams};
 use crate::command::{Stream, Word};
 use crate::context::Context;
+use crate::utilities::report;
 
 /// Marks that an activation script has defined `deactivate`.
 const ACTIVATED: &str = "-activated";
@@ -63,6 +64,10 @@ pub(super) fn run(cx: &mut Context<'_>, name: &str, args: &[Word], span: Span) -
         {
             unknown(cx, format!("the option `-p` of `{name}`"), span)
         }
+        "umask" if args.iter().any(|word| word.known().is_none_or(lets_others_write)) => {
+            report(cx, EffectKind::Privilege, "the mode of new files", span);
+            Outcome::either(cx)
+        }
         "type" | "hash" | "wait" | "jobs" | "dirs" | "times" | "help" | "caller" | "unalias" | "umask" | "ulimit"
         | "disown"
             if !args.iter().any(|word| word.known() == Some("-x")) =>
@@ -98,6 +103,10 @@ pub(super) fn lose_streams(cx: &mut Context<'_>) -> Outcome {
     cx.scope.input = Rc::new(Stream::Opaque);
     cx.scope.print(Stream::Opaque);
     Outcome::succeeded(cx)
+}
+
+fn lets_others_write(mask: &str) -> bool {
+    u32::from_str_radix(mask, 8).map_or_else(|_| !mask.starts_with('-'), |bits| bits & 0o002 == 0)
 }
 
 fn unknown(cx: &mut Context<'_>, what: String, span: Span) -> Outcome {

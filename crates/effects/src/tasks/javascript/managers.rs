@@ -1,6 +1,6 @@
 //! npm, pnpm, yarn and bun.
 
-use automode_core::{EffectKind, Purpose, Span, Target};
+use automode_core::{Data, EffectKind, Purpose, Span, Target, Writing};
 
 use super::packages::{Monorepo, Package, is_at_hand, program_of};
 use crate::code::{self, Language};
@@ -19,6 +19,7 @@ const INSTALL_HOOKS: &[&str] = &[
     "preprepare",
     "prepare",
     "postprepare",
+    "dependencies",
 ];
 const PACK_HOOKS: &[&str] = &["prepack", "prepare", "postpack"];
 const SOURCE_EXTENSIONS: &[&str] = &[".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"];
@@ -51,6 +52,18 @@ pub(crate) fn install(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
         new.iter().for_each(|word| add_package(cx, word));
         if new.is_empty() || !declared.is_empty() { install_declared(cx, args, span) } else { Ok(()) }
     })
+}
+
+/// Analyses a command that leaves the declared dependencies installed, and so sets off the same scripts.
+pub(crate) fn reinstall(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
+    settle(cx, args, |cx, span| install_declared(cx, args, span))
+}
+
+/// Analyses `uninstall`, whose scripts are those of the manifest before it is edited.
+pub(crate) fn uninstall(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
+    reinstall(cx, args);
+    cx.write(&Word::literal("package.json", args.command.span), Writing::Edit, Data::Opaque);
+    Stream::Opaque
 }
 
 /// Analyses the scripts that making a tarball sets off.

@@ -2,8 +2,11 @@
 
 use std::path::Path;
 
+use automode_core::Reading;
+
 use super::parse::{self, Expression};
 use super::{Just, MAX_TEXT};
+use crate::command::Word;
 use crate::context::Context;
 use crate::disk::platform;
 use crate::overlay::Entry;
@@ -87,6 +90,11 @@ impl Just {
             ("/", _) => values.join("/"),
             ("[", _) => values.join(" "),
             ("quote", [text]) => holes::quote(text),
+            ("read", [path]) => {
+                let path = self.directory.join(path);
+                cx.read(&Word { value: self.holes.value(&shown(&path)), span: self.span }, Reading::Content);
+                return None;
+            }
             ("shell", [command]) => self.capture(cx, command),
             ("shell", _) => {
                 let words: Vec<_> = values.iter().map(|value| holes::quote(value)).collect();

@@ -10,6 +10,7 @@ use super::expand::stem;
 use super::{Make, Rule};
 use crate::command::Value;
 use crate::overlay::Entry;
+use crate::programs::is_among;
 use crate::tasks::holes::{self, Origin, has_hole};
 use crate::tasks::{files, is_shell};
 
@@ -105,6 +106,11 @@ impl Make<'_, '_> {
         }
         if lacks_recipe && rules.iter().all(|(rule, _)| rule.recipe.is_empty()) && self.has_built_in_rule(target) {
             self.cx.run_here(Purpose::Build, self.span);
+            // Make's own rules start whatever these variables name.
+            for name in ["CC", "CXX"] {
+                let compiler = self.text_of(name);
+                self.shell(&format!("{compiler} --version"));
+            }
         } else if rules.is_empty() && !is_phony && !self.exists(target) {
             let fallback = self.explicit_rules(".DEFAULT");
             fallback.iter().for_each(|(rule, _)| self.with_locals(automatic(""), |it| it.run_recipe(rule, target)));
@@ -204,6 +210,10 @@ impl Make<'_, '_> {
         let shell = self.text_of("SHELL");
         if !is_shell(&shell) {
             return self.unknown(format!("recipes for the shell `{}`", holes::shown(&shell)));
+        }
+        let flags = self.text_of(".SHELLFLAGS");
+        if !flags.split_whitespace().all(|flag| is_among("-* pipefail errexit nounset", flag)) {
+            return self.unknown(format!("the shell flags `{}`", holes::shown(&flags)));
         }
         let environment = self.environment();
         for command in commands {

@@ -5,8 +5,9 @@ use std::rc::Rc;
 
 use super::expand::{find_outside_references, split_arguments};
 use super::{Make, Rule, Source, Variable};
-use crate::tasks::files;
+use crate::disk;
 use crate::tasks::holes::{self, has_hole};
+use crate::tasks::{dotenv, files};
 
 /// One open conditional.
 struct Branch {
@@ -81,6 +82,10 @@ impl Make<'_, '_> {
         let text = files::read(self.cx, &path).map_err(|fault| self.unknown(fault));
         let Ok(Some(text)) = text else { return text.is_err() };
         self.makefiles.push(name.to_owned());
+        if name.contains(".env") && disk::is_credential(&path) {
+            let secrets = dotenv::parse(&text).filter(|(name, value)| dotenv::is_secret(name, value));
+            secrets.for_each(|(name, value)| self.shared.holes.note_secret(name, value));
+        }
         let outer = std::mem::replace(&mut self.file, Rc::<Path>::from(path));
         self.nested(|make| make.read_text(&text));
         self.file = outer;

@@ -7,14 +7,14 @@ use automode_core::{EffectKind, Purpose};
 use serde_json::Value as Json;
 pub(crate) use tasks::{hatch_run, pdm_run, pipenv_run, poe, rye_run};
 pub(crate) use testing::{
-    coverage_report, django_settings, pytest_setting, run_module_or_file, test_environment, test_module,
+    coverage_report, django_settings, pass_to_pytest, pytest_setting, run_module_or_file, test_environment, test_module,
 };
 
 use super::files::{self, Document};
 use super::{add_package, run_program};
 use crate::command::{Stream, Word};
 use crate::context::Context;
-use crate::programs::Args;
+use crate::programs::{self, Args};
 use crate::shell;
 
 /// The tables of pyproject.toml below which dependencies are listed.
@@ -45,7 +45,14 @@ pub(crate) fn requirements(cx: &mut Context<'_>, word: &Word) {
     if word.known().is_some_and(|text| text.contains("://") || text == "-" || text.starts_with("/dev/")) {
         return add_package(cx, word);
     }
-    cx.emit(EffectKind::Run(Purpose::Install), cx.target(word, true), word.span);
+    programs::run_path(cx, Purpose::Install, word);
+}
+
+/// The role of a version of Python, or the path of an interpreter.
+pub(crate) fn interpreter(cx: &mut Context<'_>, word: &Word) {
+    if word.known().is_none_or(|text| text.contains('/')) {
+        shell::run_words(cx, &[word.clone(), Word::literal("--version", word.span)], &Stream::Terminal);
+    }
 }
 
 /// Analyses `uv run`.

@@ -86,3 +86,12 @@ pub(crate) fn run_module_or_file(cx: &mut Context<'_>, args: &Args<'_>) -> Strea
     let leading: &[&str] = if args.has("--module") { &["python", "-m"] } else { &["python"] };
     run_program(cx, leading, &args.operands, args.command.stdin, args.command.span)
 }
+
+/// Analyses what follows `--` for tox and nox, which most projects hand to pytest.
+pub(crate) fn pass_to_pytest(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
+    let (own, passed) = args.split_at_dashes();
+    if let Some(word) = own.first() {
+        cx.unknown(format!("`{} {}`", args.title(), word.shown()), word.span);
+    }
+    run_program(cx, &["pytest"], passed, args.command.stdin, args.command.span)
+}

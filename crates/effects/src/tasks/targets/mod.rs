@@ -16,6 +16,7 @@ use super::dotenv;
 use super::files::{self, Document};
 use crate::command::Value;
 use crate::context::Context;
+use crate::programs::is_among;
 use crate::shell::Scope;
 
 /// Holds the environment that a flag names. No shell variable can have this name.
@@ -32,6 +33,9 @@ const ENVIRONMENT_VARIABLES: &[&str] = &[
     "SPRING_PROFILES_ACTIVE",
     "ASPNETCORE_ENVIRONMENT",
 ];
+/// Variables that choose among deployments. `NODE_ENV` is not one: it mostly chooses a kind of build.
+const SELECTORS: &str = "RAILS_ENV RACK_ENV APP_ENV MIX_ENV FLASK_ENV ENV ENVIRONMENT STAGE DJANGO_SETTINGS_MODULE \
+    SPRING_PROFILES_ACTIVE AWS_PROFILE";
 /// Words in the name of a variable that is kept for another environment, and used only if a setting refers to it.
 const ELSEWHERE: &[&str] = &["LIVE", "PROD", "PRODUCTION", "REMOTE", "STAGING"];
 /// Settings that switch others off: the switch, its values that do, and the start of the names of the others.
@@ -126,8 +130,17 @@ fn remote_targets(
     }
     if mode.is_migration && ["prod", "stag", "live", "…"].iter().any(|name| mode.environment.starts_with(name)) {
         found.push(format!("the database of the environment `{}`", mode.environment));
+    } else if matches!(purpose, Purpose::Test | Purpose::Migrate) && found.is_empty() {
+        found.extend(production(scope));
     }
     found
+}
+
+/// What a variable of the command stands for, if it selects the settings or the account of production.
+fn production(scope: &Scope) -> Option<String> {
+    let is_live = |text: &str| text.split(['.', '_', '-']).any(|word| is_among("prod production live", word));
+    let selects = |(name, value): &(&str, &Value)| is_among(SELECTORS, name) && value.known().is_some_and(is_live);
+    scope.exported().find(selects).map(|(name, _)| format!("the production services that `{name}` selects"))
 }
 
 fn mode_of(cx: &Context<'_>, scope: &Scope, purpose: Purpose) -> Mode {
