@@ -162,8 +162,11 @@ impl<'a> Parser<'a> {
         } else if !self.allows_any_flag() {
             self.report(cx, "the option", if is_whole { name } else { text }, word.span);
         } else if let Some(listed) = self.find(name, |own| name.starts_with("--") && own.starts_with(name)) {
-            // Many programs take any unambiguous start of a long flag for the flag.
+            // Many programs take any unambiguous start of a long flag for the flag. But it may be a switch of its own,
+            // as `--binary` is beside `--binary-files`, so a word that it takes is also read as if it had not.
+            let rest = self.parsed.rest;
             self.take(cx, listed, word, attached);
+            self.parsed.rest = rest;
         } else if let Some(listed) = self.find("--", |own| own.len() > 2 && letters(own).eq(letters(name))) {
             // Others take `--output-file` and `--outputFile` for the same flag.
             self.take(cx, listed, word, attached);

@@ -47,7 +47,7 @@ pub(super) fn apply_to_path(cx: &mut Context<'_>, role: PathRole, word: &Word, i
         PathRole::Serve => EffectKind::Run(Purpose::Serve),
         PathRole::Program => EffectKind::Run(Purpose::Program),
     };
-    match (&kind, word.known().filter(|text| text.starts_with("http://") || text.starts_with("https://"))) {
+    match (&kind, word.known().filter(|text| text.split_once("://").is_some_and(|(scheme, _)| !scheme.contains('/')))) {
         (EffectKind::Read(_), Some(_)) => {
             return apply_to_resource(cx, ResourceRole::Get, Subject::Word(word), word.span);
         }

@@ -35,7 +35,7 @@ pub(super) fn check_flag(cx: &mut Context<'_>, program: &str, flag: &Flag<'_>) {
 pub(crate) fn check_value(cx: &mut Context<'_>, program: &str, word: &Word) {
     let Some(text) = word.known().filter(|text| text.contains('/')) else { return };
     let is_remote = |part: &str| host_of(part).is_some_and(|host| !is_local_host(host)) || part.starts_with("data:");
-    let mut parts = text.split(['=', ',', ';', ' ', '"', '\'']);
+    let mut parts = text.split(['=', ',', ';', ' ', '"', '\'', '{', '}']);
     if parts.any(|part| is_remote(part) || part.split(':').any(|path| is_foreign(cx, path))) {
         report(cx, program, text, word.span);
     }

@@ -123,6 +123,9 @@ fn open(cx: &mut Context<'_>, redirect: &Redirect, plumbing: &mut Plumbing) -> O
     if is_input && matches!(descriptor, 1 | 2) {
         cx.unknown("an output that is opened for reading", target.span);
     }
+    if !is_input && target.plain().is_some_and(|text| text.starts_with('!')) {
+        cx.unknown("`>!`, with which zsh overwrites the next word", target.span);
+    }
     let words = state::expanding(cx, |cx| match operator {
         HereDocument | HereString => vec![Word { value: expand::value(cx, target), span: target.span }],
         _ => expand::words(cx, target),

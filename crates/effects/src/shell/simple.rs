@@ -8,6 +8,7 @@ use super::syntax::{Redirect, Redirection, Simple, Text};
 use super::{builtins, expand, flow, functions, launch, redirect, variables};
 use crate::command::{Stream, Word};
 use crate::context::Context;
+use crate::programs::is_among;
 
 pub(super) fn run(cx: &mut Context<'_>, simple: &Simple, redirects: &[Redirect], span: Span) -> Outcome {
     let is_builtin =
@@ -29,6 +30,10 @@ pub(super) fn run(cx: &mut Context<'_>, simple: &Simple, redirects: &[Redirect],
     if words.len() == 1 && words[0].known() == Some("exec") && !redirects.is_empty() {
         let outcome = redirect::apply(cx, redirects, |cx| cx.invoke(&words, span, builtins::lose_streams));
         return flow::from(cx, outcome.any(), builtins::lose_streams);
+    }
+    let is_qualified = |text: &&Text| text.plain().is_some_and(|it| is_among("*(/*) *(.*) *(N*) *(D*) *(@)", it));
+    if let Some(text) = simple.words.iter().find(is_qualified) {
+        cx.unknown("a glob qualifier of zsh", text.span);
     }
     if is_endless(&words) && redirects.iter().any(redirect::is_to_file) {
         cx.unknown("output without end, which fills the disk", span);

@@ -83,9 +83,9 @@ pub(crate) fn test(cx: &mut Context<'_>, word: &Word) {
     code::run_test_file(cx, &file);
 }
 
-/// A module that a test runner loads first, by its name or its path.
+/// A module or a toolchain that a tool loads, by its name or its path.
 pub(crate) fn module(cx: &mut Context<'_>, word: &Word) {
-    programs::check_value(cx, "the test runner", word);
+    programs::check_value(cx, "the tool", word);
 }
 
 /// A further goal of Maven.

@@ -46,7 +46,8 @@ pub(crate) fn cp(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
 pub(crate) fn mv(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     for (source, destination) in transfers(cx, args, Naming::default()) {
         let (data, target) = (data_from(cx, source, false, Data::Moved), cx.target(&destination, false));
-        cx.delete(source, Removal::Moved);
+        let is_discarded = destination.known() == Some("/dev/null");
+        cx.delete(source, if is_discarded { Removal::Whole } else { Removal::Moved });
         cx.emit(EffectKind::Write(overwriting(args), data), target, destination.span);
     }
     Stream::Opaque

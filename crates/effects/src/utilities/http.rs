@@ -26,7 +26,7 @@ const PLAIN_HEADERS: &[&str] = &[
 ];
 
 pub(crate) fn curl(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
-    let is_plain = !args.has("-d -F -T -u -b -x --cert --data-raw") && is_plain_request(args, "-X", "-H", "-A -e");
+    let is_plain = !args.has("-d -F -T -u -b -x --cert --data-raw") && is_plain_request(args, "-X", "-H", "-A -e -r");
     let mut urls: Vec<&Word> = args.operands.iter().chain(args.values("--url")).collect();
     urls.sort_by_key(|url| url.span.start);
     let sources: Vec<String> = urls.iter().map(|url| request(cx, url, is_plain)).collect();

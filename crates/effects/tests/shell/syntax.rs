@@ -148,3 +148,11 @@ fn every_simple_command_is_listed() {
     assert_eq!(listed, expected.map(|(words, is_literal)| (words.to_owned(), is_literal)));
     assert_eq!(arguments(&project(), "f() { : \"$@\"; }; f a 'b c'"), ["a|b c"]);
 }
+
+#[test]
+fn what_zsh_reads_differently_is_unknown() {
+    for command in ["echo >! a.txt", "echo *(/)", "echo src/*(.N)"] {
+        assert!(crate::project().effects(command).contains("unknown"), "{command}");
+    }
+    crate::project().check(&[("echo '*(/)' @(a|b).txt", "")]);
+}

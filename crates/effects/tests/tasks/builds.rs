@@ -98,3 +98,22 @@ fn make_starts_the_compiler_and_the_shell_that_its_variables_name() {
         ],
     );
 }
+
+#[test]
+fn a_makefile_that_cmake_writes_is_a_build() {
+    let scratch = Scratch::new().file("CMakeLists.txt", "").file("own/Makefile", "all:\n\trm a\n");
+    check(
+        &scratch.file("out/Makefile", "# CMAKE generated file: DO NOT EDIT!\nall:\n\tfrob\n"),
+        &[
+            ("make -C out -j 4", "run:build out"),
+            ("make -C out deploy", "run:build out; unknown"),
+            ("make -C own", "delete own/a"),
+        ],
+    );
+}
+
+#[test]
+fn make_builds_its_includes_and_extra_prerequisites() {
+    check_file("Makefile", "a:\n%.mk:\n\trm x\n-include b.mk\n", &[("make a", "delete x")]);
+    check_file("Makefile", ".EXTRA_PREREQS := b\na:\nb:\n\trm x\n", &[("make a", "delete x")]);
+}

@@ -34,9 +34,12 @@ impl Make<'_, '_> {
         for name in std::mem::take(&mut self.absent_makefiles) {
             if self.explicit.contains_key(&name) {
                 self.unknown(format!("the makefile `{name}`, which make has yet to generate"));
+            } else if !self.implicit_rules(&name, MAX_CHAIN).is_empty() {
+                self.build(&name);
             }
         }
         self.is_dry_run = self.options.is_dry_run;
+        self.text_of(".EXTRA_PREREQS").split_whitespace().for_each(|name| _ = self.build(name));
         let default = self.text_of(".DEFAULT_GOAL").trim().to_owned();
         let goals = if self.options.goals.is_empty() { vec![default] } else { self.options.goals.clone() };
         for goal in goals {

@@ -15,11 +15,13 @@ use automode_core::Span;
 use read::Assignment;
 
 use super::holes::{self, ANYTHING, Holes, Origin, has_hole};
-use super::{Outcome, files, literal, settle};
+use super::{Outcome, files, literal, run_program, settle};
 use crate::command::{Stream, Value, Word};
 use crate::context::Context;
+use crate::overlay::Entry;
 use crate::programs::{self, Args};
 
+const MAKEFILES: [&str; 3] = ["GNUmakefile", "Makefile", "makefile"];
 const MAX_DEPTH: usize = 64;
 const MAX_PASSES: usize = 128;
 /// The most text that one reading may expand to.
@@ -120,8 +122,23 @@ pub(crate) fn run(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
         let is_count = |word: &Word| !matches!(word.value, Value::Opaque { .. } | Value::PathsIn(_)) && is_number(word);
         let operands: Vec<_> =
             args.operands.iter().filter(|it| !(args.has("-j -l") && is_count(it))).cloned().collect();
+        if options.makefiles.is_empty() && is_made_by_cmake(cx) {
+            // Ninja's entry stands for any build whose rules are generated.
+            run_program(cx, &["ninja"], &operands, &Stream::Terminal, span);
+            return Ok(());
+        }
         try_every_guess(cx, options, &operands, span)
     })
+}
+
+/// Whether CMake has written the working directory's makefile, or can have done so by the time that make runs.
+fn is_made_by_cmake(cx: &Context<'_>) -> bool {
+    let Some(cwd) = cx.scope.cwd() else { return false };
+    let has = |directory: &Path, name: &str| cx.entry(&directory.join(name)) != Entry::Missing;
+    let mut above = cwd.ancestors().take_while(|at| at.starts_with(cx.workspace.project()));
+    let is_generated = |text: Option<String>| text.is_none_or(|text| text.starts_with("# CMAKE generated file"));
+    above.any(|directory| has(directory, "CMakeLists.txt"))
+        && MAKEFILES.iter().all(|name| files::read(cx, &cwd.join(name)).is_ok_and(is_generated))
 }
 
 fn try_every_guess(cx: &mut Context<'_>, mut options: Options, operands: &[Word], span: Span) -> Outcome {
@@ -218,8 +235,7 @@ impl<'a, 'b> Make<'a, 'b> {
             let assignment = Assignment::parse(text, Source::CommandLine).ok_or("an argument of `make`")?;
             self.assign(&assignment);
         }
-        if options.makefiles.is_empty() && !["GNUmakefile", "Makefile", "makefile"].iter().any(|it| self.read_file(it))
-        {
+        if options.makefiles.is_empty() && !MAKEFILES.iter().any(|it| self.read_file(it)) {
             return Err("a Makefile, which was not found".to_owned());
         }
         if let Some(name) = options.makefiles.iter().find(|name| !self.read_file(name)) {
