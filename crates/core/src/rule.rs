@@ -234,7 +234,8 @@ impl From<Rule> for String {
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.pattern {
-            Some(pattern) => write!(f, "{}({pattern})", self.tool),
+            // Reading takes one backslash away from before a parenthesis.
+            Some(pattern) => write!(f, "{}({})", self.tool, pattern.replace(r"\(", r"\\(").replace(r"\)", r"\\)")),
             None => f.write_str(&self.tool),
         }
     }

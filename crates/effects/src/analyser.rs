@@ -1,7 +1,7 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use automode_core::{Action, Effect, Site};
+use automode_core::{Action, Call, Effect, Site};
 
 use crate::context::Context;
 use crate::{Programs, Workspace, code, tools};
@@ -59,7 +59,15 @@ impl Analyser {
         let mut cx = Context::new(workspace, &self.programs, cwd);
         tools::analyse(&mut cx, action);
         crate::tasks::check_run_targets(&mut cx);
-        cx.finish()
+        let mut analysis = cx.finish();
+        // Parsers mark a fault by its first byte, which may be part of a character or lie just past the end.
+        if let Call::Shell { command, .. } = action.call() {
+            let effects = analysis.effects.iter_mut().map(|effect| &mut effect.site);
+            for site in effects.chain(analysis.commands.iter_mut().map(|command| &mut command.site)) {
+                site.span = site.span.within(command).into();
+            }
+        }
+        analysis
     }
 
     /// What the code in a file would do if a test, a build or the agent ran it.

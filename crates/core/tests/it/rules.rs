@@ -100,7 +100,7 @@ proptest! {
     #![proptest_config(crate::seeded())]
 
     #[test]
-    fn a_rule_survives_being_written_and_read(text in r"(Bash|Read|Edit)\([a-c*:/ .~]{0,12}\)") {
+    fn a_rule_survives_being_written_and_read(text in r"(Bash|Read|Edit)\(([a-c*:/ .~]|\\{0,3}[()]){0,12}\)") {
         prop_assert_eq!(rule(&rule(&text).to_string()), rule(&text));
     }
 }

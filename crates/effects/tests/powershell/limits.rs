@@ -46,7 +46,7 @@ proptest! {
         SCRATCH.with(|scratch| {
             let analysis = analyse(scratch, &text);
             assert!(scratch.render(&analysis.effects).contains("delete first"), "{text}");
-            assert!(analysis.effects.iter().all(|effect| text.get(effect.site.span.start..effect.site.span.end).is_some() || effect.kind.name() == "unknown"));
+            assert!(analysis.effects.iter().all(|effect| text.get(effect.site.span.start..effect.site.span.end).is_some()));
         });
     }
 }
