@@ -6,6 +6,7 @@ pub(super) const MAX_WORDS: usize = 1024;
 const MAX_BRACES: usize = 64;
 /// The longest range that is spelled out. A longer one stands for any number.
 const MAX_RANGE: u64 = 256;
+const MAX_STEPS: u64 = 10_000_000;
 /// The most characters in all the words that one word becomes.
 const MAX_ATOMS: usize = 1 << 18;
 
@@ -92,7 +93,8 @@ fn range<'a>(atoms: &[Atom<'a>]) -> Option<Vec<Vec<Atom<'a>>>> {
     let (from, to) = letters.or_else(|| first.parse().ok().zip(last.parse().ok()))?;
     let steps = from.abs_diff(to) / step;
     if steps >= MAX_RANGE {
-        return Some(vec![vec![Atom::Number]]);
+        // One that would exhaust the shell's memory is given too many members, so that it is refused.
+        return Some(vec![vec![Atom::Number]; if steps > MAX_STEPS { MAX_WORDS + 1 } else { 1 }]);
     }
     let is_padded =
         [first, last].iter().map(|bound| bound.trim_start_matches('-')).any(|n| n.len() > 1 && n.starts_with('0'));

@@ -66,6 +66,25 @@ pub(crate) fn exec(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     }
 }
 
+/// Analyses the hooks of `mise install`.
+pub(crate) fn install(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
+    settle(cx, args, |cx, span| {
+        let mise = Mise::enter(cx, span)?;
+        for (config, root) in &mise.configs {
+            for task in ["preinstall", "postinstall"] {
+                for hook in files::items(&config.root["hooks"][task]) {
+                    let command = [hook, &hook["script"], &hook["run"]].into_iter().find_map(Json::as_str);
+                    let command = command.filter(|text| !text.contains("{{") && !text.contains("{%"));
+                    let command =
+                        command.ok_or_else(|| format!("mise's hook `{task}`, which is more than a command"))?;
+                    mise.holes.run(cx, Origin { file: &config.path, task, directory: Some(root), span }, command, &[]);
+                }
+            }
+        }
+        Ok(())
+    })
+}
+
 /// Sets the profile that `--env` names.
 pub(crate) fn profile(cx: &mut Context<'_>, word: &Word) {
     cx.scope.set("MISE_ENV", word.value.clone());

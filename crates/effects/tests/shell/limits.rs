@@ -24,6 +24,7 @@ fn input_past_a_limit_is_refused() {
         format!("{}:", "command ".repeat(5000)),
         format!("echo {}", "{a,b}".repeat(40)),
         format!("echo {}", nest("{a,", "b", "}", 5000)),
+        "echo {1..999999999} is more than the shell can hold".to_owned(),
         ":\n".repeat(20_000),
         format!("v={}; : {}", "a".repeat(100_000), "\"$v\" ".repeat(20_000)),
         format!(": {}", "{1..200}{a..e} ".repeat(10_000)),

@@ -93,6 +93,7 @@ fn search_file(cx: &mut Context<'_>, path: &Path, text: &str, format: Format, wo
 
 fn is_plain_risk(effect: &Effect, project: &Path) -> bool {
     match (&effect.kind, &effect.target) {
+        (_, Target::Limit(_)) => true,
         (EffectKind::Unknown | EffectKind::Secret | EffectKind::Read(_), _) | (_, Target::Unresolved(_)) => false,
         (EffectKind::Run(purpose), _) => *purpose == Purpose::Downloaded,
         (EffectKind::Network(transfer), _) => *transfer == Transfer::Send,
