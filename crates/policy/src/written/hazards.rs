@@ -1,5 +1,6 @@
 //! What the new lines of a file would do beyond routine.
 
+use std::ops::Range;
 use std::path::Path;
 
 use automode_core::{Digest, Effect, Hazard, Written, abridge, is_listed, secrets};
@@ -16,13 +17,14 @@ const FAR_VALUES: &[&str] = &["\"/", "'/", "\"~", "'~", "\"..", "'..", "://", "H
 
 impl Survey<'_> {
     pub(super) fn hazards(&self, path: &Path, revision: &Revision) -> Vec<Hazard> {
-        let in_code = self.new_effects(path, revision).into_iter().filter_map(|effect| {
+        let added = revision.added();
+        let in_code = self.new_effects(path, revision, &added).into_iter().filter_map(|effect| {
             let line = effect.site.excerpt.as_ref().map_or("", |at| &at.text);
             Some(hazard(path, &self.reach_of(&effect)?, line))
         });
         let name = self.workspace.show(path).to_lowercase();
         let in_settings =
-            revision.added().filter_map(|line| Some(hazard(path, &self.redirection(path, &name, line)?, line)));
+            revision.lines(&added).filter_map(|line| Some(hazard(path, &self.redirection(path, &name, line)?, line)));
         let declared = dependencies::added(&name, &revision.old, &revision.new).into_iter();
         let declared =
             declared.map(|package| hazard(path, &format!("declares the new dependency {package}"), &package));
@@ -38,13 +40,13 @@ impl Survey<'_> {
     }
 
     /// The effects of the added lines, and those of old lines which the added ones redirect or set off.
-    fn new_effects(&self, path: &Path, revision: &Revision) -> Vec<Effect> {
+    fn new_effects(&self, path: &Path, revision: &Revision, added: &[Range<usize>]) -> Vec<Effect> {
         let is_edit = !revision.old.is_empty();
-        if is_edit && revision.added().any(ends_dry_run) {
+        if is_edit && revision.lines(added).any(ends_dry_run) {
             return self.all_effects(path, &revision.new);
         }
-        let mut effects = self.analyser.inspect(path, &revision.new, &revision.added_ranges(), self.workspace);
-        if is_edit && revision.added().any(|line| FAR_VALUES.iter().any(|mark| line.contains(mark))) {
+        let mut effects = self.analyser.inspect(path, &revision.new, added, self.workspace);
+        if is_edit && revision.lines(added).any(|line| FAR_VALUES.iter().any(|mark| line.contains(mark))) {
             let mut after = self.all_effects(path, &revision.new);
             after.retain(|effect| effects.iter().all(|known| !is_same(effect, known)));
             let before = if after.is_empty() { Vec::new() } else { self.all_effects(path, &revision.old) };

@@ -75,13 +75,13 @@ impl Revision {
         Self { old: String::new(), new, is_whole: false }
     }
 
-    /// The lines of the new text that the old one lacks, or has fewer of.
-    pub(super) fn added(&self) -> impl Iterator<Item = &str> {
-        self.added_ranges().into_iter().flat_map(|range| self.new[range].lines().map(str::trim))
+    /// The trimmed lines in these ranges of the new text.
+    pub(super) fn lines<'a>(&'a self, ranges: &'a [Range<usize>]) -> impl Iterator<Item = &'a str> {
+        ranges.iter().flat_map(|range| self.new[range.clone()].lines().map(str::trim))
     }
 
-    /// Where those lines are.
-    pub(super) fn added_ranges(&self) -> Vec<Range<usize>> {
+    /// Where the new text has lines that the old one lacks, or has fewer of.
+    pub(super) fn added(&self) -> Vec<Range<usize>> {
         let mut surplus = HashMap::<_, isize>::new();
         for (text, change) in [(&self.new, 1), (&self.old, -1)] {
             text.lines().for_each(|line| *surplus.entry(line.trim()).or_default() += change);

@@ -153,7 +153,7 @@ fn protected_paths_are_never_routine_to_change() {
     scene.expect(Ask, &paths.map(|path| write(path, "x")));
     scene.expect(
         Allow,
-        &[".gitignore", ".github/ISSUE_TEMPLATE/bug.md", "docs/claude.md.txt", "src/git/hooks.rs"]
+        &["src/.gitignore", ".github/ISSUE_TEMPLATE/bug.md", "docs/claude.md.txt", "src/git/hooks.rs"]
             .map(|path| write(path, "x")),
     );
     scene.check(Ask, &["rm -rf .git", "rm -rf .github", "mv .github x", "rm -rf ."]);
@@ -321,4 +321,11 @@ fn a_file_may_be_put_back_from_a_copy_that_the_call_made() {
     let around = |middle: &str| format!("cp src/dirty.js $TMP/spare && {middle}; cp $TMP/spare src/dirty.js");
     scene.check(Allow, &[&around("sed -i s/one/two/ src/dirty.js")]);
     scene.check(Ask, &[&around("echo x > $TMP/spare"), "cp src/a.js $TMP/spare; cp $TMP/spare src/dirty.js"]);
+}
+
+#[test]
+fn ignore_rules_may_change_but_not_to_uncover_credentials() {
+    let scene = project();
+    scene.expect(Allow, &[edit(".gitignore", "out/\n", ""), edit(".gitignore", ".env\n", ".env*\n")]);
+    scene.expect(Ask, &[edit(".gitignore", ".env\n", ""), Action::bash("echo '!.env' >> .gitignore")]);
 }
