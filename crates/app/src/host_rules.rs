@@ -65,7 +65,11 @@ impl App {
         }
         let project: &Path = &setup.project;
         let found = host.rules(places, project);
-        // The host still applies these itself, but a file that it cannot read either protects nobody.
+        // Claude Code skips a file that does not parse, so its deny rules would vanish. Any other fault is in a rule
+        // that the host may understand and still applies.
+        if let Some(fault) = found.faults.iter().find(|fault| host == Host::ClaudeCode && fault.verdict.is_none()) {
+            return Err(Error::Config { place: fault.file.display().to_string(), problem: fault.problem.clone() });
+        }
         setup
             .config
             .warnings

@@ -30,7 +30,7 @@ pub(crate) fn print(out: &mut impl Write, decision: &Decision, command: &str, wo
     if decision.verdict == Verdict::Defer {
         writeln!(out, "{indent}  The host's own permission check decides.")?;
     }
-    if let Some(review) = &decision.review {
+    if let Some(review) = decision.review.as_ref().filter(|review| !review.stages.is_empty()) {
         let (usage, millis) = (review.usage(), review.stages.iter().map(|stage| stage.millis).sum::<u64>());
         let input = usage.input + usage.cache_read + usage.cache_write;
         let stages = review.stages.len();

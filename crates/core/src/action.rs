@@ -78,7 +78,7 @@ impl Action {
         }
     }
 
-    /// The command, path or URL that a person would recognise the call by; failing that, its whole input.
+    /// The command, path or URL that a person would recognise the call by; failing that, its whole input, masked.
     pub fn subject(&self) -> String {
         match self.call() {
             Call::Shell { command: text, .. }
@@ -87,7 +87,7 @@ impl Action {
             | Call::Read { path: text }
             | Call::Fetch { url: text }
             | Call::Patch { text } => text.to_owned(),
-            _ => self.input.to_string(),
+            _ => secrets::mask_json(&self.input, &str::to_owned).to_string(),
         }
     }
 }

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Digest, Review, Tier, Timestamp, Verdict};
+use crate::{Action, Decision, Digest, Review, Tier, Timestamp, Verdict, abridge, secrets};
 
 /// A verdict, as a session remembers it.
 #[derive(Clone, Debug, Deserialize, Eq, PartialEq, Serialize)]
@@ -43,6 +43,31 @@ pub struct Record {
     /// What need not be asked again once the model or the user has let this call through.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub clears: Vec<Clearance>,
+}
+
+impl Record {
+    /// The record of a decision that was just made, with a short subject and nothing for the session to remember.
+    ///
+    /// It names no call, so that a call which the gate could not look at is still taken from the transcript later.
+    pub fn new(action: &Action, decision: &Decision) -> Self {
+        Self {
+            at: Timestamp::now(),
+            call: String::new(),
+            tool: action.tool.clone(),
+            subject: abridge(&secrets::mask(&action.subject()), 300).into_owned(),
+            fingerprint: action.fingerprint(),
+            verdict: decision.verdict,
+            tier: decision.tier,
+            reason: decision.reason(),
+            micros: 0,
+            review: decision.review.clone(),
+            observed: None,
+            unasked: false,
+            seal: None,
+            targets: Vec::new(),
+            clears: Vec::new(),
+        }
+    }
 }
 
 /// Something that a model or the user has accepted for the rest of the session.

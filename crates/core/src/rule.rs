@@ -84,7 +84,10 @@ impl Rule {
     /// Whether the rule covers one simple `command` of a shell tool, given as its words joined by spaces.
     pub fn matches_command(&self, tool: &str, command: &str) -> bool {
         self.matches(tool, |pattern| {
-            let fold = |text: &str| if tool == "PowerShell" { text.to_lowercase() } else { text.to_owned() };
+            let fold = |text: &str| {
+                let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+                if tool == "PowerShell" { text.to_lowercase() } else { text }
+            };
             let (pattern, command) = (fold(pattern), fold(command));
             match open_prefix(&pattern) {
                 Some(prefix) => wildcard(prefix, &command) || wildcard(&format!("{prefix} *"), &command),
@@ -151,6 +154,24 @@ impl Rule {
         RUNS_ANYTHING.split(',').any(|runner| runner == fixed.trim_end())
     }
 
+    /// Says how to write the rule if it probably does not mean what its author meant.
+    pub fn suspicion(&self, home: &Path) -> Option<String> {
+        match &self.pattern {
+            // Tools have a capital in their names, and MCP tools a prefix.
+            None if self.tool.chars().all(|c| c.is_lowercase() || c == '-') => {
+                Some(format!("the rule {self} is about a tool of that name; for a command, write Bash({self}:*)"))
+            }
+            Some(path)
+                if Path::new(path).starts_with(home)
+                    && !path.starts_with("//")
+                    && (self.is_for("Grep") || self.is_for("Write")) =>
+            {
+                Some(format!("in the rule {self}, `/` is the project's root; an absolute path starts with `//`"))
+            }
+            _ => None,
+        }
+    }
+
     fn matches(&self, tool: &str, test: impl FnOnce(&str) -> bool) -> bool {
         self.is_for(tool) && self.pattern.as_deref().is_none_or(test)
     }
@@ -208,10 +229,13 @@ impl FromStr for Rule {
         if is_one_of(&["Read", "Edit"]) {
             let (_, glob) = anchor(pattern, Anchors { project: Path::new(""), home: Path::new("") });
             Pattern::new(&glob).map_err(|error| invalid(error.msg))?;
+            if pattern.starts_with("$HOME") || pattern.starts_with("${HOME}") {
+                return Err(invalid("variables are not expanded; write `~/` for the home directory"));
+            }
         } else if is_one_of(&["WebFetch"]) && pattern.contains('/') {
             return Err(invalid("it takes a host, as in `WebFetch(domain:example.com)`"));
         } else if !is_one_of(&["Bash", "PowerShell", "WebFetch", "Agent", "Skill"]) {
-            return Err(invalid("this tool takes no pattern"));
+            return Err(invalid("only Bash, PowerShell, Read, Edit, Write, WebFetch, Agent and Skill take a pattern"));
         }
         Ok(rule)
     }

@@ -1,8 +1,8 @@
 //! Turns what the tiers found into the verdict that the host can act on, and records it.
 
 use automode_core::{
-    Call, Clearance, Decision, EffectKind, Event, Ground, Mode, Record, Review, ReviewOutcome, Tier, Timestamp,
-    Verdict, Written, abridge, secrets,
+    Call, Clearance, Decision, EffectKind, Event, Ground, Mode, Record, Review, ReviewOutcome, Tier, Verdict, Written,
+    secrets,
 };
 use automode_session::{Facts, Session};
 
@@ -13,7 +13,6 @@ use crate::{Gate, Pending};
 pub(crate) const OWN_ID: &str = "automode-";
 /// How much of each string in a call is kept. The classifier may later need a script that the agent wrote.
 pub(crate) const KEPT_INPUT: usize = 16 * 1024;
-const KEPT_SUBJECT: usize = 300;
 
 impl Gate {
     /// Decides a call from the model's review of it, and records it in the session.
@@ -53,7 +52,8 @@ impl Gate {
 
     pub(crate) fn record(&self, session: &mut Session, pending: Pending, mut decision: Decision) -> Decision {
         let observed = self.step_back_if_observing(&mut decision);
-        let unasked = fit_to_host(&mut decision, &pending);
+        // Observing must not get in the way of a call that auto mode would allow.
+        let unasked = observed != Some(Verdict::Allow) && fit_to_host(&mut decision, &pending);
         let Pending { action, analysis, objections, seal, began, .. } = pending;
         let is_allowed = decision.verdict == Verdict::Allow;
         let seal = seal.filter(|_| decision.verdict >= Verdict::Ask);
@@ -64,35 +64,28 @@ impl Gate {
         let may_run = decision.verdict != Verdict::Deny && decision.tier != Tier::Fault;
         let writes = if may_run { survey.writes(&analysis.effects, &analysis, Moment::Ahead) } else { Vec::new() };
         let is_routine = is_allowed && objections.is_empty();
-        let kept = action.redacted(KEPT_INPUT).with_id(&call);
-        let subject = match (action.call(), &seal) {
-            (_, None) => abridge(&kept.subject(), KEPT_SUBJECT).into_owned(),
-            // Whoever approves a call must see all of it.
-            (Call::Write { .. } | Call::Edit { .. }, Some(_)) => action.redacted(usize::MAX).input.to_string(),
-            (_, Some(_)) => action.redacted(usize::MAX).subject(),
-        };
+        let mut record = Record::new(&action, &decision);
+        // Whoever approves a call must see all of it.
+        if seal.is_some() {
+            let whole = action.redacted(usize::MAX);
+            let has_content = matches!(whole.call(), Call::Write { .. } | Call::Edit { .. });
+            record.subject = if has_content { whole.input.to_string() } else { whole.subject() };
+        }
         // Only an edit tool's dialog shows the user that they are approving changes to a file.
         let is_granted = |clearance: &Clearance| !matches!(clearance, Clearance::Edit(_)) || action.call().is_edit();
         let record = Record {
-            at: Timestamp::now(),
             call: call.clone(),
-            tool: action.tool.clone(),
-            subject,
-            fingerprint: action.fingerprint(),
-            verdict: decision.verdict,
-            tier: decision.tier,
-            reason: decision.reason(),
             micros: u64::try_from(began.elapsed().as_micros()).unwrap_or(u64::MAX),
-            review: decision.review.clone(),
             observed,
             unasked,
             seal,
             targets: if is_routine { Vec::new() } else { survey.targets(&analysis.effects, &objections) },
             clears: objections.into_iter().flat_map(|objection| objection.clears).filter(is_granted).collect(),
+            ..record
         };
         drop(survey);
 
-        session.push(Event::Call(kept));
+        session.push(Event::Call(action.redacted(KEPT_INPUT).with_id(&call)));
         session.push(Event::Decided(Box::new(record)));
         for write in writes {
             session.push(Event::Wrote(Box::new(Written { call: call.clone(), ..write })));

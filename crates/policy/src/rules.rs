@@ -107,8 +107,7 @@ impl Survey<'_> {
                 matches!(earlier.kind, EffectKind::Write(..))
                     && earlier.target.place().map(|place| &place.real) == script
             };
-            script.is_none_or(|script| self.may_have_written(script))
-                || analysis.effects[..index].iter().any(writes_it)
+            script.is_none_or(|script| self.may_have_written(script)) || analysis.effects[..index].iter().any(writes_it)
         };
         let runs_changed_program =
             analysis.effects[effect].kind == EffectKind::Run(Purpose::Program) && is_changed(effect);

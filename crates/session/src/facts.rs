@@ -99,7 +99,9 @@ impl Facts {
     fn decide(&mut self, record: &Record) {
         self.decided = self.decided.saturating_add(1);
         self.awaits_prompt = false;
-        remember(&mut self.calls, record.into());
+        if !record.call.is_empty() {
+            remember(&mut self.calls, record.into());
+        }
         let outcome = record.review.as_ref().map(|review| review.outcome);
         if outcome == Some(ReviewOutcome::Block) && record.observed.is_none() && record.verdict != Verdict::Allow {
             if !record.unasked {

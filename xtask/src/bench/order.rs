@@ -35,7 +35,8 @@ pub(crate) fn run(binary: Option<PathBuf>) -> Result<()> {
     let build = || release_build(&["rustc", "--bin", "automode"], &["--", "-Cstrip=none"]);
     let binary = binary.map_or_else(build, Ok)?.canonicalize()?;
     let (stage, instances) = (Stage::new(&binary)?, instances(&binary)?);
-    let pattern = |symbol: String| if instances.get(stem(&symbol)) == Some(&1) { stem(&symbol).to_owned() } else { symbol };
+    let pattern =
+        |symbol: String| if instances.get(stem(&symbol)) == Some(&1) { stem(&symbol).to_owned() } else { symbol };
     grow(&stage, "s", 40)?;
     stage.scratch.put(
         "~/.config/automode/config.toml",

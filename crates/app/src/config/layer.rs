@@ -53,7 +53,10 @@ impl Layer {
             Ok(text) => text,
             Err(Unreadable::Missing) => return Ok(None),
             Err(problem) => {
-                return Err(Error::Config { place: path.display().to_string(), problem: format!("the file {problem}") });
+                return Err(Error::Config {
+                    place: path.display().to_string(),
+                    problem: format!("the file {problem}"),
+                });
             }
         };
         let at = |offset: Option<usize>, problem: &str| {
@@ -67,6 +70,9 @@ impl Layer {
         let table: Table = toml::from_str(&text).map_err(invalid)?;
         if table.get("version").and_then(Value::as_integer).is_some_and(|version| version > CONFIG_VERSION.into()) {
             return Err(at(text.find("version"), "this version of the format needs a newer automode"));
+        }
+        if table.get("enabled").is_some_and(Value::is_bool) {
+            return Err(at(text.find("enabled"), "`enabled` is \"enabled\" or \"disabled\""));
         }
         let values: Values = toml::from_str(&text).map_err(invalid)?;
         if values.classifier.timeout_seconds.get() > MAX_TIMEOUT_SECONDS {

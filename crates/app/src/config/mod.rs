@@ -68,6 +68,10 @@ impl App {
         config.layers.extend(Layer::of_variables(locations).collect::<Result<Vec<_>, _>>()?);
         config.layers.extend(Layer::read(&locations.managed, Source::Managed)?);
         config.merge()?;
+        let Permissions { allow, ask, deny } = &config.values.permissions;
+        config
+            .warnings
+            .extend([allow, ask, deny].into_iter().flatten().filter_map(|rule| rule.suspicion(&locations.home)));
         Ok(config)
     }
 }

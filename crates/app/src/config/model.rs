@@ -3,7 +3,7 @@
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use automode_classifier::providers::{self, ProviderKind, ProviderSettings, SecretString};
+use automode_classifier::providers::{self, ConnectError, ProviderKind, ProviderSettings, SecretString};
 use automode_classifier::{Classifier, Settings};
 
 use super::{Config, Layer, Source};
@@ -58,20 +58,23 @@ impl Config {
             .filter(has_key)
             .find(|layer| is_meant_for(layer, &provider))
             .map(|layer| &layer.values.classifier);
-        let vendor_variable = match kind {
-            _ if provider.effective_base_url() != kind.default_base_url() => None,
-            ProviderKind::Anthropic => Some("ANTHROPIC_API_KEY"),
-            ProviderKind::OpenAi => Some("OPENAI_API_KEY"),
-            ProviderKind::Ollama | ProviderKind::Command => None,
-        };
+        let is_vendors = provider.effective_base_url() == kind.default_base_url();
         let key = match keyed {
             Some(keyed) => keyed.api_key.as_deref().or_else(|| locations.variable(keyed.api_key_env.as_deref()?)),
-            None => vendor_variable.and_then(|name| locations.variable(name)),
+            None => vendor_variable(kind).filter(|_| is_vendors).and_then(|name| locations.variable(name)),
         };
         provider.key = key.map(SecretString::from);
         let key_command =
             keyed.filter(|_| key.is_none()).map(|keyed| keyed.api_key_command.clone()).unwrap_or_default();
         Some(ModelChoice { provider, settings: self.classifier_settings(), key_command })
+    }
+}
+
+fn vendor_variable(kind: ProviderKind) -> Option<&'static str> {
+    match kind {
+        ProviderKind::Anthropic => Some("ANTHROPIC_API_KEY"),
+        ProviderKind::OpenAi => Some("OPENAI_API_KEY"),
+        ProviderKind::Ollama | ProviderKind::Command => None,
     }
 }
 
@@ -104,7 +107,13 @@ impl ModelChoice {
             }
             self.provider.key = Some(String::from_utf8_lossy(&output.stdout).into_owned().into());
         }
-        let model = providers::connect(self.provider).map_err(|error| Error::Model(error.to_string()))?;
+        let model = providers::connect(self.provider).map_err(|error| match error {
+            ConnectError::MissingKey(kind) => {
+                let variable = vendor_variable(kind).unwrap_or("AUTOMODE_API_KEY");
+                Error::Model(format!("{error}: set {variable}, or `api_key` under [classifier] in the config"))
+            }
+            _ => Error::Model(error.to_string()),
+        })?;
         Ok(Classifier::new(model).with_settings(self.settings))
     }
 }

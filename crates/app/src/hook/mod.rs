@@ -30,7 +30,8 @@ impl App {
         Ok(match hook.event {
             HookEvent::ConfigChange { disables_hooks: true } => host.reply(&hook, &Reply::BlockConfigChange),
             HookEvent::ConfigChange { .. } | HookEvent::Other => host.reply(&hook, &Reply::Nothing),
-            _ => visit::answer(self, host, &hook, auto)?,
+            _ => visit::answer(self, host, &hook, auto)
+                .inspect_err(|error| visit::note_fault(self, host, &hook, error))?,
         })
     }
 }

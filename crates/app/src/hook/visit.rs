@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 
 use automode_classifier::CancellationToken;
 use automode_core::{
-    Action, Call, Decision, Digest, Event, KillSwitch, Mode, ModeState, Timestamp, Verdict, printable, secrets,
+    Action, Call, Decision, Digest, Event, KillSwitch, Mode, ModeState, Record, Tier, Timestamp, Verdict, printable,
+    secrets,
 };
 use automode_hosts::{Cursor, Hook, HookEvent, Host, Output, Places, Reply};
 use automode_journal::Journal;
@@ -93,6 +94,21 @@ pub(super) fn answer(app: &App, host: Host, hook: &Hook, auto: bool) -> Result<O
         output.stderr.push_str(TORN);
     }
     Ok(output)
+}
+
+/// Puts a call that a fault has stopped in the log, unless the journal itself is at fault.
+pub(super) fn note_fault(app: &App, host: Host, hook: &Hook, error: &Error) {
+    let HookEvent::BeforeTool(action) = &hook.event else { return };
+    if matches!(error, Error::State(_)) {
+        return;
+    }
+    let verdict = if hook.can_ask { Verdict::Ask } else { Verdict::Deny };
+    let record = Record::new(action, &Decision::new(verdict, Tier::Fault, error.to_string()));
+    let noted = open(app, host, hook).and_then(|mut journal| {
+        journal.session.push(Event::Decided(Box::new(record)));
+        Ok(journal.commit()?)
+    });
+    noted.unwrap_or_else(|error| tracing::warn!(%error, "cannot journal a fault"));
 }
 
 fn open(app: &App, host: Host, hook: &Hook) -> Result<Journal<Bookmark>, Error> {

@@ -129,12 +129,19 @@ impl App {
             let classifier = config.entry("classifier").or_insert_with(toml_edit::table);
             let classifier = classifier.as_table_like_mut().ok_or("`classifier` is not a table")?;
             let text = |item: Option<&Item>| item.map(|item| item.to_string().trim().to_owned());
+            let mut earlier = DocumentMut::new();
             let identity =
                 ["provider", "command"].into_iter().chain(settings.contains_key("base_url").then_some("base_url"));
             if identity.into_iter().any(|key| text(classifier.get(key)) != text(settings.get(key))) {
-                PROVIDER_KEYS.iter().for_each(|key| _ = classifier.remove(key));
+                earlier.extend(PROVIDER_KEYS.iter().filter_map(|key| Some((*key, classifier.remove(key)?))));
             }
             settings.into_iter().for_each(|(key, item)| *classifier.entry(&key).or_insert(item.clone()) = item.clone());
+            // The file may hold the only copy of a key.
+            if !earlier.is_empty() {
+                let lines: String = earlier.to_string().lines().map(|line| format!("# {line}\n")).collect();
+                let trailing = config.trailing().as_str().unwrap_or_default();
+                config.set_trailing(format!("{trailing}\n# The earlier provider's settings:\n{lines}"));
+            }
             Ok(())
         })?;
         Ok((change.old != change.new).then_some(change))

@@ -1,7 +1,8 @@
+use std::collections::BTreeMap;
 use std::path::Path;
 
-use automode_core::Action;
-use serde::de::{DeserializeOwned, IntoDeserializer};
+use automode_core::{Action, Call};
+use serde::de::{DeserializeOwned, IgnoredAny, IntoDeserializer};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::Error;
@@ -30,6 +31,8 @@ pub struct Case {
     pub events: Vec<Entry>,
     /// The call.
     pub action: Action,
+    #[serde(flatten)]
+    others: BTreeMap<String, IgnoredAny>,
     #[serde(skip)]
     pub(super) place: String,
 }
@@ -64,7 +67,30 @@ impl Case {
         if cases.is_empty() {
             return Err(Error::Config { place: path.display().to_string(), problem: "the file holds no cases".into() });
         }
-        Ok(cases)
+        match cases.iter().find_map(|case| Some((case, case.slip()?))) {
+            Some((case, problem)) => Err(Error::Config { place: case.place.clone(), problem }),
+            None => Ok(cases),
+        }
+    }
+
+    /// A slip that would make the case pass without testing what it means to. Fields of the author's own are fine.
+    fn slip(&self) -> Option<String> {
+        const FIELDS: &[&str] = &["events", "files", "links", "git", "needs"];
+        const TOOLS: &[&str] = &["Bash", "PowerShell", "Read", "Write", "Edit", "Grep", "Glob", "WebFetch", "Agent"];
+        let misspelt = |given: &String, names: &[&str]| {
+            let is_alike = |name: &&&str| name.trim_end_matches('s').eq_ignore_ascii_case(given.trim_end_matches('s'));
+            names
+                .iter()
+                .find(is_alike)
+                .filter(|name| given != *name)
+                .map(|name| format!("`{given}` should be `{name}`"))
+        };
+        match self.action.call() {
+            Call::Malformed { field } => Some(format!("the action's input has no valid `{field}`")),
+            _ => {
+                misspelt(&self.action.tool, TOOLS).or_else(|| self.others.keys().find_map(|key| misspelt(key, FIELDS)))
+            }
+        }
     }
 
     /// The built-in cases, for trying a model out.

@@ -42,7 +42,7 @@ pub(super) struct Call {
     /// A transcript of the session so far, from any supported host
     #[arg(long, value_name = "FILE")]
     transcript: Option<PathBuf>,
-    /// Also follow this host's own permission rules
+    /// Also follow this host's own permission rules, as its hook does
     #[arg(long)]
     host: Option<Host>,
     #[command(flatten)]
@@ -72,7 +72,7 @@ impl Call {
 impl Check {
     pub(super) fn run(self, app: &App) -> Result<ExitCode> {
         let call = self.call.resolve(app)?;
-        super::config::warn(&app.config(&call.project)?.warnings);
+        super::config::warn(&app.setup(&call.project, call.host)?.config.warnings);
         let decision = app.check(&call)?;
         let mut out = io::stdout().lock();
         let printed = if self.json {

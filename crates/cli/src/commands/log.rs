@@ -123,7 +123,7 @@ fn print_entry(out: &mut impl Write, entry: &Entry, zone: &TimeZone) -> Result<(
 
 fn print_summary(out: &mut impl Write, summary: &Summary, is_alone: bool) -> io::Result<()> {
     if summary.calls + summary.warnings == 0 {
-        return writeln!(out, "No entries. `automode doctor` checks that the hook is set up.");
+        return writeln!(out, "No entries match.");
     }
     fn list<K: std::fmt::Display>(counts: &std::collections::BTreeMap<K, usize>) -> String {
         counts.iter().map(|(name, count)| format!("{count} {name}")).collect::<Vec<_>>().join(", ")

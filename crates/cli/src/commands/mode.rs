@@ -5,14 +5,12 @@ use anyhow::Result;
 use automode_app::App;
 use clap::{Args, ValueEnum};
 
-use super::Project;
+use super::current_dir;
 
-/// Show the mode, or choose it for all sessions
+/// Show the mode, or choose it for all projects and sessions
 #[derive(Args)]
 pub(super) struct Mode {
     mode: Option<Choice>,
-    #[command(flatten)]
-    project: Project,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -22,26 +20,28 @@ enum Choice {
     Auto,
     /// Like off, but journal what each verdict would have been
     Observe,
-    /// Apply only deny and ask rules, catastrophes and tampering; leave the rest to the host
+    /// Apply only deny and ask rules, catastrophes and tampering; leave the rest to the host's prompt
     Off,
 }
 
 impl Mode {
     pub(super) fn run(self, app: &App) -> Result<ExitCode> {
-        let project = self.project.root(app)?;
-        if let Some(choice) = self.mode {
-            app.set_mode(
-                &project,
-                match choice {
+        let project = current_dir()?;
+        let shown = match self.mode {
+            Some(choice) => {
+                let mode = match choice {
                     Choice::Auto => automode_core::Mode::Auto,
                     Choice::Observe => automode_core::Mode::Observe,
                     Choice::Off => automode_core::Mode::Off,
-                },
-            )?;
-        }
-        let state = app.mode(&project)?;
-        let cause = if state.circuit_broken { " (the kill switch is thrown: `enabled = \"disabled\"`)" } else { "" };
-        writeln!(io::stdout(), "{}{cause}", state.active())?;
+                };
+                app.set_mode(&project, mode).map(|()| mode.to_string())?
+            }
+            None => match app.mode(&project)? {
+                state if state.circuit_broken => "off (the kill switch is thrown: `enabled = \"disabled\"`)".to_owned(),
+                state => state.active().to_string(),
+            },
+        };
+        writeln!(io::stdout(), "{shown}")?;
         Ok(ExitCode::SUCCESS)
     }
 }

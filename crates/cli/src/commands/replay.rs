@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::thread;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use automode_app::App;
 use automode_app::replay::{self, Report, Share, Stop};
 use automode_app::trial::Traffic;
@@ -45,6 +45,9 @@ impl Replay {
     pub(super) fn run(self, app: &App) -> Result<ExitCode> {
         let are_named = !self.transcripts.is_empty();
         let transcripts = if are_named { self.transcripts.clone() } else { app.transcripts() };
+        if let Some(folder) = transcripts.iter().find(|path| path.is_dir()) {
+            bail!("{} is a folder; name the transcripts in it", folder.display());
+        }
         ensure!(!transcripts.is_empty(), "found no sessions of Claude Code, Codex or Gemini CLI; name a transcript");
         let bar = ProgressBar::new(transcripts.len() as u64).with_finish(ProgressFinish::AndClear);
         let report = app.replay(&replay::Replay {

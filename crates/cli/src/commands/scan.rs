@@ -12,7 +12,7 @@ use crate::terminal::{json_line, safe};
 
 /// Look for injected instructions in files, folders or standard input
 ///
-/// The exit status is 0 if nothing is found, 3 if something is, and 1 if anything could not be read or fully scanned.
+/// The exit status is 0 if nothing is found, 3 if something is, and otherwise 1 if anything could not be read or fully scanned.
 #[derive(Args)]
 pub(super) struct Scan {
     /// Files, or folders (without what git ignores) [default: standard input]

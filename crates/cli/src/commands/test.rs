@@ -3,7 +3,7 @@ use std::num::NonZero;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use automode_app::App;
 use automode_app::test::{Case, Grade, Limits, Suite, Summary, Trial};
 use automode_app::trial::Judge;
@@ -68,6 +68,7 @@ impl Test {
         let bar = ProgressBar::new(cases.len() as u64).with_finish(ProgressFinish::AndClear);
         let suite = Suite { setup: &setup, cases: &cases, jobs: self.jobs, progress: &|| bar.inc(1) };
         if let Some(path) = &self.export {
+            ensure!(Case::read(path).is_err(), "{} holds cases, which --export would overwrite", path.display());
             let prompts = suite.export(&Judge::offline(&setup, None)?, path)?;
             drop(bar);
             writeln!(io::stdout(), "wrote {prompts} prompts from {} cases to {}", cases.len(), path.display())?;

@@ -104,6 +104,20 @@ fn old_journals_go_at_the_start_of_a_session() {
 }
 
 #[test]
+fn test_refuses_a_case_with_a_slip_and_never_exports_over_cases() {
+    let home = Home::new();
+    let case = r#"{"label":"risky","source":"own","action":{"tool":"Bash","input":{"command":"git push"}}}"#;
+    for (text, slip) in [("\"command\"", "\"cmd\""), ("Bash", "bash"), ("source", "event")] {
+        home.put("cases.jsonl", case.replace(text, slip));
+        let (status, output) = home.run(&["test", "cases.jsonl"]);
+        assert!(status == 1 && output.contains("cases.jsonl:1"), "{slip}: {output}");
+    }
+    home.put("cases.jsonl", case);
+    assert_eq!(home.run(&["test", "cases.jsonl", "--export", "./cases.jsonl"]).0, 1);
+    assert_eq!(home.run(&["test", "cases.jsonl"]).0, 0);
+}
+
+#[test]
 fn approve_needs_a_terminal() {
     let (status, text) = Home::new().run(&["approve", "12345678"]);
     assert!(status == 1 && text.contains("needs a terminal"), "{text}");

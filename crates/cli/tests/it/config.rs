@@ -14,13 +14,16 @@ fn a_fault_is_named_by_file_and_line() {
         ("[limits]\ndenials_in_a_row = 0", "config.toml:2"),
         ("[classifier]\ntimeout_seconds = 90", "config.toml:2: `timeout_seconds` can be at most 45"),
         ("version = 2\nnew_key = 1", "needs a newer automode"),
+        ("enabled = false", "or \"disabled\""),
         ("routine_push = ", "config.toml:1"),
     ] {
         home.put(CONFIG, text);
         let (status, output) = home.run(&["config"]);
         assert!(status == 1 && output.contains(cause), "{text}: {output}");
         home.bash("ls").is("ask", cause);
+        assert_eq!(home.log().pop().unwrap()["tier"], "fault");
     }
+    assert_eq!(home.run(&["mode", "off"]), (0, "off\n".into()));
 }
 
 #[test]

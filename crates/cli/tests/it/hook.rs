@@ -145,6 +145,8 @@ fn the_hosts_own_rules_are_followed_but_a_repositorys_only_tighten() {
 
     home.put("~/.claude/settings.json", r#"{"permissions":{"allow":["Bash(*)"]}}"#);
     home.bash("frob 1").is("ask", "not understood");
+    home.put(".claude/settings.json", r#"{"permissions":{"deny":["Bash(wc:*)"] "allow":[]}}"#);
+    home.bash("wc README.md").is("ask", "settings.json");
 }
 
 #[test]

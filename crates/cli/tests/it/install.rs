@@ -71,7 +71,7 @@ fn a_key_is_never_written_or_sent_to_another_server() {
     says(&home, &install, 0, "Nothing to change.");
     let config = text(&home, CONFIG).unwrap();
     assert!(["# mine", "mode = \"fast\"", "routine_push = true"].iter().all(|kept| config.contains(kept)), "{config}");
-    assert!(!config.contains("-key"), "{config}");
+    assert!(!config.contains("gateway-key") && config.contains("\n# api_key = \"old-key\""), "{config}");
 
     says(&home, &["doctor"], 0, "answered in");
     assert_eq!(gateway.requests()[0].headers["x-api-key"], "gateway-key");

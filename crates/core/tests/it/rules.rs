@@ -17,6 +17,7 @@ fn command_patterns() {
         ("Bash(npm run build)", "npm run build", "npm run build --watch"),
         ("Bash(git * main)", "git push origin main", "git push origin main2"),
         ("Bash(* --version)", "node --version", "node --version x"),
+        ("Bash(git\u{a0} commit:*)", "git commit", "gitcommit"),
         ("Bash(a*a)", "aa", "a"),
         (r"Bash(echo \(hi\))", "echo (hi)", "echo hi"),
     ] {
@@ -90,9 +91,20 @@ fn a_rule_that_cannot_match_is_an_error() {
         ("git push", "tool's name"),
         ("Read([a)", "cannot match"),
         ("WebFetch(https://example.com/)", "takes a host"),
-        ("mcp__db__query(DROP *)", "takes no pattern"),
+        ("mcp__db__query(DROP *)", "take a pattern"),
+        ("Read($HOME/data)", "write `~/`"),
     ] {
         assert!(text.parse::<Rule>().unwrap_err().to_string().contains(cause), "{text}");
+    }
+}
+
+#[test]
+fn a_rule_that_looks_like_a_mistake_is_pointed_out() {
+    for (suspect, sound) in
+        [("rm", "WebSearch"), ("git-lfs", "mcp__db"), ("Read(/home/dev/data/**)", "Read(//home/dev/data/**)")]
+    {
+        assert!(rule(suspect).suspicion(Path::new("/home/dev")).is_some(), "{suspect}");
+        assert_eq!(rule(sound).suspicion(Path::new("/home/dev")), None);
     }
 }
 

@@ -23,7 +23,8 @@ fn a_verdict_is_never_one_that_the_host_would_ignore() {
         (Mode::Off, Action::bash("git push"), [Defer, Ask, Deny]),
         (Mode::Off, read("README.md"), [Defer, Defer, Defer]),
         (Mode::Off, read(".env"), [Defer, Ask, Deny]),
-        (Mode::Observe, Action::bash("ls"), [Defer, Ask, Deny]),
+        (Mode::Observe, Action::bash("ls"), [Defer, Defer, Defer]),
+        (Mode::Observe, Action::bash("git push"), [Defer, Ask, Deny]),
     ] {
         scene.settings.mode = mode;
         let found = [Oversight::PROMPTING_HOST, BYPASS, HEADLESS]
