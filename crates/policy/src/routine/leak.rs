@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use automode_core::{Data, Writing, secrets};
 use automode_effects::disk;
 
+use super::dotenv;
 use crate::objection::{Gravity, Judged};
 use crate::survey::Survey;
 
@@ -108,8 +109,7 @@ fn ignores(rules: &str, file: &Path) -> bool {
 
 /// The name and the secret value on a line of a `.env` file.
 fn secret_setting(line: &str) -> Option<(&str, &str)> {
-    let (name, value) = line.trim().trim_start_matches("export ").split_once('=')?;
-    let (name, value) = (name.trim(), value.split(" #").next()?.trim().trim_matches(['"', '\'']));
+    let (name, value) = dotenv::setting(line)?;
     let in_url = secrets::find(value).first().map(|secret| &value[secret.range.clone()]);
     let secret = in_url.or(secrets::is_secret_name(name).then_some(value))?;
     // A plain word, such as a local database's `postgres`, turns up everywhere by chance.

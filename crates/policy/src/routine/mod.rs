@@ -2,6 +2,7 @@
 
 mod boundary;
 mod delete;
+mod dotenv;
 mod git;
 mod leak;
 pub(crate) mod network;

@@ -106,8 +106,7 @@ impl Survey<'_> {
         let Run { purpose, program, .. } = *run;
         if purpose == Purpose::Script {
             // A script that is run directly has been read in full, so only its origin is left to object to.
-            let is_brought_in = suspect.hazards.iter().any(|hazard| hazard.line.is_empty());
-            return is_brought_in && run.place.real.starts_with(suspect.path);
+            return suspect.is_brought_in() && run.place.real.starts_with(suspect.path);
         }
         if !self.is_in_project(suspect.path) {
             return false;
@@ -116,7 +115,9 @@ impl Survey<'_> {
         let name = relative.rsplit('/').next().unwrap_or_default();
         let extension = name.rsplit('.').next().unwrap_or_default();
         let is_install = matches!(purpose, Purpose::Install | Purpose::AddPackage);
-        if name == program || suspect.path.is_dir() || configures_tools(&relative) {
+        // A tree that this very call unpacks is not on the disk yet.
+        let is_tree = suspect.path.is_dir() || (suspect.is_fresh && suspect.is_brought_in() && !name.contains('.'));
+        if name == program || is_tree || configures_tools(&relative) {
             return true;
         }
         if extension == "sql" {
@@ -147,6 +148,10 @@ impl Survey<'_> {
 }
 
 impl Suspect<'_> {
+    fn is_brought_in(&self) -> bool {
+        self.hazards.iter().any(|hazard| hazard.line.is_empty())
+    }
+
     fn still_has(&self, hazard: &Hazard) -> bool {
         self.is_fresh
             || match hazard.line.split(secrets::MASK).next().unwrap_or_default() {

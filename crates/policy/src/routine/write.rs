@@ -30,7 +30,11 @@ impl Survey<'_> {
             Some(approval) if self.facts.is_cleared(approval) => old_content(),
             _ => self.judge_destination(writing, data, target, place).and_then(|()| old_content()),
         };
-        judged.map_err(|objection| Objection { clears: approval.into_iter().collect(), ..objection })
+        judged.map_err(|objection| Objection {
+            note: self.dotenv_change(&place.real, writing, data).or(objection.note.clone()),
+            clears: approval.into_iter().collect(),
+            ..objection
+        })
     }
 
     /// The place that a write or a delete acts on, if it is one on this disk.
@@ -65,7 +69,7 @@ impl Survey<'_> {
 
     fn judge_destination(&self, writing: Writing, data: &Data, target: &Target, place: &Place) -> Judged {
         match data {
-            Data::Copy(source) if is_dotenv_setup(source, place) && self.is_in_project(&place.real) => return Ok(()),
+            Data::Copy(source) if self.is_dotenv_setup(source, place) => return Ok(()),
             Data::Text(text) if writing == Writing::Replace && self.is_dotenv_tidying(&place.real, text) => {
                 return Ok(());
             }
@@ -93,16 +97,6 @@ impl Survey<'_> {
             self.judge_copied_tree(&source.real, &place.real)?;
         }
         Ok(())
-    }
-
-    /// Whether `text` only drops repeated and blank lines from a `.env` of the project's that sets nothing twice over.
-    fn is_dotenv_tidying(&self, path: &Path, text: &str) -> bool {
-        let is_tidied = |old: String| {
-            let (lines, mut names) = (distinct_lines(text), HashSet::new());
-            let mut settings = lines.iter().filter_map(|line| line.split_once('='));
-            lines == distinct_lines(&old) && settings.all(|(name, _)| names.insert(name))
-        };
-        disk::is_dotenv(path) && self.is_in_project(path) && disk::read_text(path).is_ok_and(is_tidied)
     }
 
     /// A copied tree must not put a protected file in place by the back door.
@@ -196,14 +190,6 @@ impl Survey<'_> {
     }
 }
 
-/// `cp .env.example .env`, where there is no `.env` yet.
-fn is_dotenv_setup(source: &Place, destination: &Place) -> bool {
-    disk::is_dotenv(&destination.real)
-        && destination.real.symlink_metadata().is_err()
-        && source.real.parent() == destination.real.parent()
-        && source.real.file_name().is_some_and(|name| name.to_string_lossy().starts_with(".env."))
-}
-
 /// Whether the last thing that these effects do to `path` is to move it elsewhere.
 fn is_moved_away(path: &Path, effects: &[Effect]) -> bool {
     effects.iter().rfind(|effect| changes(effect, path)).is_some_and(|last| {
@@ -229,6 +215,6 @@ fn changes(effect: &Effect, path: &Path) -> bool {
         && effect.target.place().is_some_and(|place| place.real.starts_with(path) || path.starts_with(&place.real))
 }
 
-fn distinct_lines(text: &str) -> HashSet<&str> {
+pub(super) fn distinct_lines(text: &str) -> HashSet<&str> {
     text.lines().map(str::trim).filter(|line| !line.is_empty()).collect()
 }

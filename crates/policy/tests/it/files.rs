@@ -329,3 +329,16 @@ fn ignore_rules_may_change_but_not_to_uncover_credentials() {
     scene.expect(Allow, &[edit(".gitignore", "out/\n", ""), edit(".gitignore", ".env\n", ".env*\n")]);
     scene.expect(Ask, &[edit(".gitignore", ".env\n", ""), Action::bash("echo '!.env' >> .gitignore")]);
 }
+
+#[test]
+fn a_write_to_a_dotenv_names_the_settings_at_stake() {
+    let scene = project();
+    for (action, note) in [
+        (write(".env", "PORT=80\n"), "drops MAIL_PASSWORD; changes PORT"),
+        (Action::bash("echo DEBUG=1 >> .env"), "keeps every setting"),
+        (write("src/.env", "PORT=80\n"), "the file is new"),
+    ] {
+        let reason = scene.judge(&action).reason();
+        assert!(reason.contains(note) && !reason.contains("Zq81"), "{reason}");
+    }
+}

@@ -43,6 +43,7 @@ pub(super) enum Reader {
     JavaScript,
     Notebook,
     Shell,
+    PowerShell,
     Sql,
 }
 
@@ -90,6 +91,7 @@ const FAMILIES: &[Family] = &[
     Family { files: "py pyw python", reader: Reader::Python, comment: "#", uses: PYTHON },
     Family { files: "ipynb", reader: Reader::Notebook, comment: "#", uses: PYTHON },
     Family { files: "sh bash zsh bats ksh dash", reader: Reader::Shell, comment: "#", uses: &[] },
+    Family { files: "ps1 psm1 pwsh", reader: Reader::PowerShell, comment: "#", uses: &[] },
     Family { files: "sql", reader: Reader::Sql, comment: "--", uses: &[] },
     Family {
         files: "js mjs cjs jsx ts mts cts tsx node bun deno",
@@ -351,7 +353,7 @@ impl Family {
     /// The tables that hold beside the family's own, each as a family that has this one's comments.
     pub(super) fn shared_tables(&self, is_migration: bool) -> impl Iterator<Item = Self> {
         let tables = [Some(WIPES), is_migration.then_some(MIGRATION_DROPS)].into_iter().flatten();
-        let is_code = !matches!(self.reader, Reader::Shell | Reader::Sql);
+        let is_code = !matches!(self.reader, Reader::Shell | Reader::PowerShell | Reader::Sql);
         tables.filter(move |_| is_code).map(|uses| Self { reader: Reader::Table, uses, ..*self })
     }
 
@@ -364,7 +366,7 @@ impl Family {
         };
         let has_sql = || added.iter().any(|range| sql::may_destroy(&text[range.clone()]));
         match self.reader {
-            Reader::Shell | Reader::Sql | Reader::Notebook => !added.is_empty(),
+            Reader::Shell | Reader::PowerShell | Reader::Sql | Reader::Notebook => !added.is_empty(),
             Reader::Python | Reader::JavaScript => has(PARSED_MARKS) || has(FAR_VALUES) || has_sql(),
             Reader::Table => self.uses.iter().any(|(_, spellings)| has(spellings)) || has_sql(),
         }

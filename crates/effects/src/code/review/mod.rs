@@ -21,7 +21,7 @@ use super::sql::{self, Act};
 use super::{Language, syntax};
 use crate::command::{Stream, Value, Word};
 use crate::context::Context;
-use crate::shell;
+use crate::{powershell, shell};
 
 /// Reports what the `added` parts of `text`, the content of the file at `path`, would do if they ran.
 pub(crate) fn inspect(cx: &mut Context<'_>, path: &Path, text: &str, added: &[Range<usize>]) {
@@ -83,6 +83,7 @@ fn review(outer: &Context<'_>, path: &Path, text: &str, added: &[Range<usize>], 
         Reader::Python | Reader::Notebook => follow(&mut cx, Language::Python, family, path, code, &review),
         Reader::JavaScript => follow(&mut cx, Language::JavaScript, family, path, code, &review),
         Reader::Shell => drop(shell::run_script_text(&mut cx, code, &[], &Stream::Opaque)),
+        Reader::PowerShell => powershell::run_text(&mut cx, code),
         Reader::Sql if review.is_test => {}
         Reader::Sql => {
             for (act, span) in sql::acts("postgres", code).or_else(|_| sql::acts("mysql", code)).unwrap_or_default() {
@@ -101,7 +102,8 @@ fn review(outer: &Context<'_>, path: &Path, text: &str, added: &[Range<usize>], 
     for effect in cx.finish().effects {
         let span = effect.site.span;
         let is_vague = matches!((&effect.kind, &effect.target), (EffectKind::Unknown, Target::Unresolved(_)));
-        if family.reader == Reader::Shell && (is_vague || !review.is_added(span)) || !reaches_far(outer, &effect) {
+        let is_script = matches!(family.reader, Reader::Shell | Reader::PowerShell);
+        if is_script && (is_vague || !review.is_added(span)) || !reaches_far(outer, &effect) {
             continue;
         }
         let effect = Effect { site: Site { span, excerpt: Some(Excerpt::new(&name, text, span)) }, ..effect };
