@@ -149,6 +149,14 @@ fn the_hosts_own_rules_are_followed_but_a_repositorys_only_tighten() {
     home.bash("wc README.md").is("ask", "settings.json");
 }
 
+#[cfg(unix)]
+#[test]
+fn the_command_provider_defaults_to_the_hosts_own_program() {
+    let mut home = Home::new();
+    home.variables.extend([("AUTOMODE_PROVIDER", "command".into()), ("PATH", home.path("~/bin").display().to_string())]);
+    home.bash("frob").is("ask", "`claude`");
+}
+
 #[test]
 fn pinned_paths_shut_out_the_environment() {
     let mut home = Home::new();
