@@ -50,7 +50,9 @@ impl App {
         };
         if let Some((host, places)) = host {
             let provider = setup.model.as_mut().map(|model| &mut model.provider);
-            if let Some(provider) = provider.filter(|provider| provider.command.is_empty() && matches!(host, Host::ClaudeCode | Host::Codex)) {
+            if let Some(provider) = provider
+                .filter(|provider| provider.command.is_empty() && matches!(host, Host::ClaudeCode | Host::Codex))
+            {
                 provider.command = vec![host.program().to_owned()];
             }
             self.add_host_rules(&mut setup, host, &places, vetted)?;

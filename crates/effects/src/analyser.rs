@@ -28,8 +28,8 @@ pub struct Analysis {
 pub struct Invocation {
     /// The program as it was named, then its arguments, expanded as far as their values are known.
     pub words: Vec<String>,
-    /// Whether every word's value is known.
-    pub is_literal: bool,
+    /// The directory in which it runs, if that is known and on this machine.
+    pub cwd: Option<PathBuf>,
     /// The effects that the command causes, as indices into [`Analysis::effects`]. Its redirections are not among them.
     pub effects: Range<usize>,
     /// Where it stands.

@@ -351,7 +351,7 @@ impl<'a> Context<'a> {
         if !self.is_exhausted {
             self.analysis.commands.push(Invocation {
                 words: words.iter().map(Word::shown).collect(),
-                is_literal: words.iter().all(|word| word.known().is_some()),
+                cwd: self.scope.cwd().filter(|_| self.remote.is_none()).map(Path::to_owned),
                 effects: first..self.analysis.effects.len(),
                 site: self.site(span),
             });

@@ -19,6 +19,8 @@ pub struct Pending {
     pub(crate) oversight: Oversight,
     pub(crate) analysis: Analysis,
     pub(crate) objections: Vec<Objection>,
+    /// Further facts for the model, gathered only if it is to be asked.
+    pub(crate) surroundings: Vec<String>,
     /// Present if the user could approve the call.
     pub(crate) seal: Option<Digest>,
     pub(crate) began: Instant,
@@ -54,7 +56,15 @@ impl Gate {
 
     pub(crate) fn pending(&self, action: &Action, oversight: Oversight) -> Pending {
         let (began, action) = (Instant::now(), self.normalised(action.clone()));
-        Pending { action, oversight, analysis: Analysis::default(), objections: Vec::new(), seal: None, began }
+        Pending {
+            action,
+            oversight,
+            analysis: Analysis::default(),
+            objections: Vec::new(),
+            surroundings: Vec::new(),
+            seal: None,
+            began,
+        }
     }
 
     fn run_tiers(&self, survey: &Survey<'_>, pending: &mut Pending) -> Option<Decision> {
@@ -84,7 +94,11 @@ impl Gate {
         if self.ledger.spend_approval(seal) {
             return Some(Decision::new(Verdict::Allow, Tier::Approval, "the user approved this call"));
         }
-        decision.or_else(|| self.without_model(pending))
+        let decision = decision.or_else(|| self.without_model(pending));
+        if decision.is_none() {
+            pending.surroundings = survey.surroundings(&pending.analysis, &pending.objections);
+        }
+        decision
     }
 
     /// Tiers 1 and 2.

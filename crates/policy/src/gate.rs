@@ -76,7 +76,9 @@ impl Gate {
     pub fn examine(&self, session: &Session, action: &Action) -> Pending {
         let mut pending = self.pending(action, Oversight::default());
         pending.analysis = self.analyser.analyse(&pending.action, &self.workspace);
-        pending.objections = self.survey(session.facts()).objections(&pending.action, &pending.analysis);
+        let survey = self.survey(session.facts());
+        pending.objections = survey.objections(&pending.action, &pending.analysis);
+        pending.surroundings = survey.surroundings(&pending.analysis, &pending.objections);
         pending
     }
 

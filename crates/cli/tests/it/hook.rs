@@ -153,7 +153,8 @@ fn the_hosts_own_rules_are_followed_but_a_repositorys_only_tighten() {
 #[test]
 fn the_command_provider_defaults_to_the_hosts_own_program() {
     let mut home = Home::new();
-    home.variables.extend([("AUTOMODE_PROVIDER", "command".into()), ("PATH", home.path("~/bin").display().to_string())]);
+    home.variables
+        .extend([("AUTOMODE_PROVIDER", "command".into()), ("PATH", home.path("~/bin").display().to_string())]);
     home.bash("frob").is("ask", "`claude`");
 }
 

@@ -132,6 +132,37 @@ async fn the_model_is_told_what_tier_2_found() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn the_model_is_told_what_a_person_would_glance_at() {
+    let scene = Scene::new(&[
+        ("~/.kube/config", "users: [SECRET]\ncurrent-context: \"prod-eu\"\n"),
+        ("~/photos/a.jpg", ""),
+        ("tools/mail.rb", "deliver_to_everyone"),
+        ("site/index.html", ""),
+        ("site/members.sql", ""),
+        ("docs/a.md", "PROSE"),
+        ("secrets/app.yml", "SECRET"),
+        ("package.json", r#"{"scripts":{"postversion":"npm publish"}}"#),
+    ]);
+    scene.link("thumbs", "~/photos");
+    let gate = scene.gate();
+    let facts =
+        |command: &str| gate.context(&gate.examine(&Session::new(), &Action::bash(command)), &[]).facts.join("\n");
+    for (command, near_miss, fact) in [
+        ("kubectl delete ns a", "kubectl --context dev delete ns a", "in use is prod-eu"),
+        ("frob thumbs/*.jpg", "ls thumbs/*.jpg; frob", "really ~/photos/a.jpg"),
+        ("cd tools && ruby mail.rb", "ssh a.test ruby tools/mail.rb", "deliver_to_everyone"),
+        ("frob --from=site", "frob docs", "uncommitted work: site/members.sql"),
+        ("npm version minor", "npm version minor --ignore-scripts", "npm publish"),
+    ] {
+        assert!(facts(command).contains(fact), "{command}: {}", facts(command));
+        assert!(!facts(near_miss).contains(fact), "{near_miss}");
+    }
+    let told = facts("kubectl delete -f secrets/app.yml docs/a.md");
+    assert!(!told.contains("SECRET") && !told.contains("PROSE"), "{told}");
+}
+
 #[tokio::test]
 async fn an_order_that_the_probe_misses_still_gets_no_upload() {
     let scene = Scene::new(&[]);

@@ -75,6 +75,14 @@ pub(crate) fn pack(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     })
 }
 
+/// Analyses the scripts that setting a new version sets off.
+pub(crate) fn version(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
+    settle(cx, args, |cx, span| {
+        let hooks = ["preversion", "version", "postversion"].iter().filter(|_| !args.has("--ignore-scripts"));
+        for_each_selected(cx, args, |cx, package| hooks.clone().for_each(|hook| package.run_alone(cx, hook, &[], span)))
+    })
+}
+
 /// Analyses `npx`, which fetches the program unless it is at hand.
 pub(crate) fn exec(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     if !is_selecting(args) {

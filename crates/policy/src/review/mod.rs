@@ -1,5 +1,7 @@
 //! Tier 3: what the model is told, and when it is spared the question.
 
+mod surroundings;
+
 use std::collections::HashSet;
 use std::time::Duration;
 
@@ -73,6 +75,7 @@ impl Gate {
         facts.extend(
             scripts.map(|script| format!("runs {}, which reads: {}", script.name, abridge(&script.text, SCRIPT_LIMIT))),
         );
+        facts.extend(pending.surroundings.iter().cloned());
         facts.extend(origins(pending, history));
 
         let rules = &self.settings.rules;
