@@ -170,7 +170,7 @@ impl Survey<'_> {
         }
         let mut files: Vec<PathBuf> =
             disk::walk(directory, 5000, |inner| !inner.ends_with("node_modules")).unwrap_or_default();
-        files.retain(|file| disk::is_precious(file));
+        files.retain(|file| disk::is_precious(file, directory));
         files.extend(self.losses(directory, |_| true).unwrap_or_default().into_iter().map(|loss| loss.path));
         let mut names: Vec<String> = Vec::new();
         for name in files.iter().map(|file| self.workspace.show(file)) {
