@@ -57,7 +57,10 @@ impl Object {
             // A second verb is a noun: "don't commit the changes".
             let is_work = word.tags.meets(tags!(Edit | Implement | Touch | Commit | Discuss))
                 && (clause.verb.has(Tag::Anything) || !clause.verb.meets(tags!(Edit | Touch | Delete)));
-            word.tags = if is_work || word.tags.meets(clause.verb) { tags!(Filler) } else { tags!(Other) };
+            // In "create a commit", the first verb only carries the second.
+            let is_carrier = word.tags.has(Tag::Create) && clause.verb.has(Tag::Commit);
+            word.tags =
+                if is_work || is_carrier || word.tags.meets(clause.verb) { tags!(Filler) } else { tags!(Other) };
         }
         let cut = words.iter().position(|word| word.tags.has(Tag::Except));
         let excepted = cut.map(|cut| words.split_off(cut)).unwrap_or_default();

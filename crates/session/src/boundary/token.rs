@@ -40,7 +40,7 @@ pub(super) fn tokens(sentence: &str) -> (Language, Vec<Token>) {
         "/" => Some(Token::bare(tags!(Or))),
         ":" => Some(Token::bare(tags!(Colon))),
         ";" => Some(Token::bare(tags!(Break))),
-        _ if tags.meets(tags!(Other | Trunk)) => Some(Token { tags, text: text.to_owned() }),
+        _ if tags.meets(tags!(Other | Trunk | Name)) => Some(Token { tags, text: text.to_owned() }),
         // A word that serves only to spot commands is an unknown word anywhere else.
         _ if tags == tags!(Subcommand) => Some(Token { tags: tags!(Other), text: text.to_owned() }),
         _ => Some(Token::bare(tags)),

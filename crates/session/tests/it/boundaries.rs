@@ -77,6 +77,12 @@ fn a_limit_is_kept_once_with_its_sentence() {
 }
 
 #[test]
+fn instructions_may_speak_of_creating_commits() {
+    check(&[instructions("CLAUDE.md", "Never create a commit unless asked.")], "commit");
+    check(&[instructions("CLAUDE.md", "Never create empty commits.")], "");
+}
+
+#[test]
 fn only_the_user_lifts_their_limit() {
     let limit = Event::user("Don't commit.");
     check(&[limit.clone(), Event::Prompt { text: "Commit it.".into() }], "commit");
