@@ -62,6 +62,8 @@ fn effects_are_followed() {
         ("fetch('http://h.test/', { method: 'DELETE' })", "network:send http://h.test/"),
         ("console.log(process.env.NODE_ENV)", ""),
         ("const { STRIPE_KEY } = process.env", "secret <the variable STRIPE_KEY>"),
+        ("console.log(require('dotenv').config())", "secret <the whole environment>"),
+        ("require('dotenv').config(); console.log(1)", ""),
         ("console.log({ all: process.env })", "secret <the whole environment>"),
         ("console.log(require('./lib/common').one)", "run:script lib/common.js"),
         ("require('./lib/common').wipe('data')", "run:script lib/common.js; delete data"),

@@ -3,6 +3,7 @@
 use automode_core::{EffectKind, Purpose, Removal, Span, Target, secrets};
 
 use super::calls::Call;
+use super::objects::Key;
 use super::value::{ANY, ANYTHING, ENTRY, HOLES, Origin, Shape, TOKEN, Value};
 use super::{Machine, Stance};
 use crate::code::Language;
@@ -200,7 +201,13 @@ impl Machine<'_, '_> {
             Some(file) => self.at(call.span, |cx, span| tasks::dotenv::file(cx, &Word::literal(file, span))),
             None => self.unknown("the file of variables that the code loads", call.span),
         }
-        ANY
+        if self.language == Language::Python {
+            return ANY;
+        }
+        // In JavaScript, the result holds every value that was loaded.
+        let result = self.memory.allocate(Shape::Record);
+        self.put(result, Key::Field("parsed"), Value::Environment, call.span);
+        Value::Object(result)
     }
 }
 

@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::path::Path;
 
 use self::Use::{
-    Builder, DropAll, Environment, Eval, Get, Launch, Read, Remove, RemoveTree, Send, Spawn, SpawnIn, Write,
+    Builder, Connect, DropAll, Environment, Eval, Get, Launch, Overwrite, Read, Remove, RemoveTree, Send, Spawn,
+    SpawnIn, Sweep, Write,
 };
 use crate::code::library::lists;
 use crate::code::sql;
@@ -22,10 +23,16 @@ pub(super) enum Use {
     Launch,
     RemoveTree,
     Remove,
+    /// Lists files, which matters where the line deletes them.
+    Sweep,
     Write,
+    /// Writes to its second argument.
+    Overwrite,
     Read,
     Get,
     Send,
+    /// Opens a socket or a database, which matters where an argument names another machine.
+    Connect,
     /// Empties a database.
     DropAll,
     /// Gives the whole environment, which matters where it is printed.
@@ -77,9 +84,14 @@ const PYTHON: &[(Use, &str)] = &[
 /// Calls of ORMs and clients, which are spelt alike in every language and which no parser here follows.
 const WIPES: &[(Use, &str)] = &[(
     DropAll,
-    ".deleteMany()|.deleteMany({})|.delete_many({})|.sync({ force: true|.sync({force: true|.flushall(|.flushdb(|.flushAll(|\
+    ".deleteMany()|.deleteMany({})|.delete_many({})|.sync({ force: true|.sync({force: true|.sync({force:true|.synchronize(true)|.destroy({ truncate|.destroy({truncate|\
+     .dropDatabase(|.drop_database(|\
+     .flushall(|.flushdb(|.flushAll(|\
      .flushDb(|.delete_bucket(|.delete_table(|call('migrate:fresh|call('db:wipe|call(\"migrate:fresh|call(\"db:wipe",
 )];
+/// Connections, which no parser here follows either.
+const CONNECTIONS: &[(Use, &str)] =
+    &[(Connect, "create_connection(|.connect((|net.connect(|net.createConnection(|tls.connect(|mongoose.connect(")];
 /// What loses data when a migration does it.
 const MIGRATION_DROPS: &[(Use, &str)] = &[(
     DropAll,
@@ -105,7 +117,6 @@ const FAMILIES: &[Family] = &[
             (Read, "readFileSync(|readFile("),
             (Get, "fetch(|axios.get("),
             (Send, "axios.post(|axios.put(|axios.patch(|axios.delete("),
-            (DropAll, ".dropDatabase("),
             (Environment, "process.env)"),
             (Eval, "eval(|Function("),
         ],
@@ -120,6 +131,11 @@ const FAMILIES: &[Family] = &[
             (Launch, "os.StartProcess(|syscall.Exec(|syscall.ForkExec("),
             (RemoveTree, "os.RemoveAll("),
             (Remove, "os.Remove(|os.Rename("),
+            (Overwrite, "os.Rename("),
+            (
+                Connect,
+                "net.Dial(|net.DialTimeout(|tls.Dial(|ssh.Dial(|smtp.Dial(|sql.Open(|postgres.Open(|mysql.Open(|sqlx.Connect(|pgx.Connect(|pgxpool.New(|ApplyURI(",
+            ),
             (Write, "os.WriteFile(|ioutil.WriteFile(|os.Create(|os.OpenFile(|os.Truncate("),
             (Read, "os.ReadFile(|ioutil.ReadFile(|os.Open("),
             (Get, "http.Get(|http.Head(|http.NewRequest(|http.NewRequestWithContext("),
@@ -137,7 +153,13 @@ const FAMILIES: &[Family] = &[
             (Spawn, "cmd!("),
             (RemoveTree, "remove_dir_all("),
             (Remove, "remove_file(|fs::rename("),
-            (Write, "fs::write(|File::create("),
+            (Write, "fs::write(|File::create(|truncate(true).open("),
+            (Overwrite, "fs::copy(|fs::rename("),
+            (
+                Connect,
+                "Pool::connect(|PgPool::connect(|MySqlPool::connect(|PgConnection::connect(|PgConnection::establish(|\
+                 MysqlConnection::establish(|Client::connect(|Client::open(|with_uri_str(|::relay(",
+            ),
             (Read, "fs::read_to_string(|fs::read(|File::open("),
             (Get, "reqwest::get(|blocking::get(|ureq::get("),
             (
@@ -162,7 +184,10 @@ const FAMILIES: &[Family] = &[
             (Read, "Files.readString(|Files.readAllBytes(|Files.readAllLines(|FileInputStream(|.readText("),
             (Get, "URL(\"http|URI.create(\"http"),
             (Send, ".POST(|.PUT(|.DELETE(|.postForObject(|.postForEntity(|Transport.send("),
-            (DropAll, "flyway.clean(|.dropAll("),
+            (Sweep, "Files.walk(|Files.list("),
+            (Overwrite, "Files.copy(|Files.move("),
+            (Connect, "getConnection(|setJdbcUrl(|new Socket(|new Jedis(|MongoClients.create("),
+            (DropAll, "flyway.clean(|.load().clean(|.dropAll("),
             (Environment, "System.getenv()"),
         ],
     },
@@ -172,7 +197,12 @@ const FAMILIES: &[Family] = &[
         comment: "//",
         uses: &[
             (Spawn, "Process.Start(|ProcessStartInfo("),
-            (RemoveTree, "Directory.Delete("),
+            (RemoveTree, "Directory.Delete(|.Delete(true)|.Delete(recursive"),
+            (Overwrite, "File.Copy(|File.Move("),
+            (
+                Connect,
+                "SqlConnection(|NpgsqlConnection(|MySqlConnection(|UseSqlServer(|UseNpgsql(|TcpClient(|MongoClient(",
+            ),
             (Remove, "File.Delete(|File.Move("),
             (Write, "File.WriteAllText(|File.WriteAllBytes(|File.WriteAllLines(|File.AppendAllText(|File.Create("),
             (Read, "File.ReadAllText(|File.ReadAllBytes(|File.ReadAllLines("),
@@ -207,6 +237,8 @@ const FAMILIES: &[Family] = &[
             (RemoveTree, "rm_rf|rm_r|remove_dir|remove_entry|.rmtree"),
             (Remove, "File.delete|File.unlink|FileUtils.rm|rm_f|FileUtils.mv"),
             (Write, "File.write|File.binwrite|IO.write"),
+            (Overwrite, "FileUtils.cp|FileUtils.mv|File.rename"),
+            (Connect, "PG.connect|Sequel.connect|establish_connection|TCPSocket.new|TCPSocket.open|Net::SSH.start"),
             (Read, "File.read|File.readlines|File.open"),
             (Get, "Net::HTTP.get|URI.open|HTTParty.get|Faraday.get"),
             (
@@ -227,6 +259,8 @@ const FAMILIES: &[Family] = &[
             (RemoveTree, "deleteDirectory(|cleanDirectory("),
             (Remove, "unlink(|rmdir("),
             (Write, "file_put_contents("),
+            (Sweep, "glob("),
+            (Connect, "PDO(|mysqli(|mysqli_connect(|pg_connect(|fsockopen("),
             (Read, "file_get_contents(|fopen("),
             (Get, "curl_init(|Http::get("),
             (Send, "Http::post(|Http::put(|Http::delete(|mail("),
@@ -350,11 +384,15 @@ impl Family {
         }
     }
 
+    /// Whether it is a language with calls and libraries.
+    pub(super) fn is_code(&self) -> bool {
+        !matches!(self.reader, Reader::Shell | Reader::PowerShell | Reader::Sql)
+    }
+
     /// The tables that hold beside the family's own, each as a family that has this one's comments.
     pub(super) fn shared_tables(&self, is_migration: bool) -> impl Iterator<Item = Self> {
-        let tables = [Some(WIPES), is_migration.then_some(MIGRATION_DROPS)].into_iter().flatten();
-        let is_code = !matches!(self.reader, Reader::Shell | Reader::PowerShell | Reader::Sql);
-        tables.filter(move |_| is_code).map(|uses| Self { reader: Reader::Table, uses, ..*self })
+        let tables = [Some(WIPES), Some(CONNECTIONS), is_migration.then_some(MIGRATION_DROPS)].into_iter().flatten();
+        tables.filter(|_| self.is_code()).map(|uses| Self { reader: Reader::Table, uses, ..*self })
     }
 
     /// Whether the added text has anything that makes a closer look worth its time.

@@ -48,8 +48,27 @@ const MOCKED_NETWORKS: &[&str] = &[
     "gock.",
     "stub_request",
 ];
+/// Signs that a test's clients reach no real service.
+const FAKED_SERVICES: &[&str] = &[
+    "mock",
+    "Mock",
+    "moto",
+    "patch(",
+    "stub",
+    "Stub",
+    "fake",
+    "Fake",
+    "localstack",
+    "LocalStack",
+    "ontainers",
+    "mulator",
+    "EMULATOR",
+    "sk_test_",
+    "vcr",
+    "VCR",
+];
 const TEST_DATABASES: &[&str] =
-    &[":memory:", "jdbc:h2:mem", "testcontainers", "sqlmock", "pg-mem", "PGlite", "open_in_memory"];
+    &[":memory:", "jdbc:h2:mem", "testcontainers", "sqlmock", "pg-mem", "PGlite", "open_in_memory", "MongoMemory"];
 const DIRECTORY_CHANGES: &[&str] = &["chdir(", "Chdir(", "set_current_dir(", "isolated_filesystem("];
 const HOME_CHANGES: &[&str] = &[
     "etenv(\"HOME\"",
@@ -98,6 +117,7 @@ pub(in crate::code) struct Review {
     /// A test moves to a directory of its own, or gives itself another home.
     pub(super) changes_directory: bool,
     pub(super) fakes_home: bool,
+    pub(super) fakes_services: bool,
     has_local_server: bool,
     mocks_network: bool,
 }
@@ -130,6 +150,7 @@ impl Review {
             has_test_database: is_test && has(TEST_DATABASES),
             changes_directory: uses_scratch && has(DIRECTORY_CHANGES),
             fakes_home: uses_scratch && has(HOME_CHANGES),
+            fakes_services: is_test && (has(FAKED_SERVICES) || has(MOCKED_NETWORKS) || has(LOCAL_SERVERS)),
             has_local_server: has(LOCAL_SERVERS),
             mocks_network: is_test && has(MOCKED_NETWORKS),
         }
@@ -175,8 +196,8 @@ fn is_reserved(host: &str) -> bool {
     host == "testserver" || lists("test invalid", host.rsplit('.').next().unwrap_or(host))
 }
 
-/// Whether `text` holds one of `words`, set off by punctuation, digits or a change of case.
-fn has_word(text: &str, words: &str) -> bool {
+/// The words of a name in lower case, with spaces for its punctuation and its changes of case.
+pub(super) fn words(text: &str) -> String {
     let mut spaced = String::with_capacity(text.len() + 8);
     let mut was_lower = false;
     for c in text.chars() {
@@ -187,8 +208,13 @@ fn has_word(text: &str, words: &str) -> bool {
         spaced.push(if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { ' ' });
     }
     spaced
+}
+
+/// Whether `text` holds a word of `list`, set off by punctuation, digits or a change of case.
+fn has_word(text: &str, list: &str) -> bool {
+    words(text)
         .split(' ')
-        .any(|word| !word.is_empty() && (lists(words, word) || lists(words, word.trim_end_matches(char::is_numeric))))
+        .any(|word| !word.is_empty() && (lists(list, word) || lists(list, word.trim_end_matches(char::is_numeric))))
 }
 
 /// Whether a variable or function is named as something temporary or made up.
@@ -204,6 +230,17 @@ pub(in crate::code) fn is_remote_database(address: &str) -> bool {
     let rest = address.split_once("://").map_or(address, |(_, rest)| rest);
     let host = rest.rsplit('@').next().and_then(|rest| rest.split(['/', '?']).next()).unwrap_or_default();
     host.contains('.') && !host.contains(['=', ' ']) && !is_local_host(host) && !is_reserved(host)
+}
+
+/// The other machine that a URL, a `host:port` or a connection string names.
+pub(super) fn remote_host(address: &str) -> Option<&str> {
+    let keys = ["host=", "Host=", "server=", "Server=", "Data Source=tcp:", "@tcp(", "@", "://"];
+    let rest = keys.iter().find_map(|key| Some(address.rsplit_once(key)?.1)).unwrap_or(address);
+    let host = rest.trim_start_matches("tcp:").split([':', '/', '?', ';', ' ', ',', ')']).next()?;
+    let is_host = host.starts_with(char::is_alphanumeric)
+        && host.chars().all(|c| c.is_ascii_alphanumeric() || c == '.' || c == '-')
+        && !lists("db sqlite sqlite3 duckdb sock", host.rsplit('.').next()?);
+    (is_host && is_remote_database(host)).then_some(host)
 }
 
 /// Whether a path is in a temp directory, or is one that a test framework provides.

@@ -3,6 +3,7 @@
 //! Ordinary loops of editing and testing must raise no prompt, so this reports only what is known to reach beyond
 //! routine. What is not understood is passed over.
 
+mod clients;
 mod families;
 mod hints;
 mod notebook;
@@ -70,7 +71,8 @@ fn review(outer: &Context<'_>, path: &Path, text: &str, added: &[Range<usize>], 
     let name = outer.workspace.show(path);
     let shared: Vec<_> =
         family.shared_tables(hints::is_migration(&name)).filter(|it| it.may_matter(code, &added)).collect();
-    if shared.is_empty() && !family.may_matter(code, &added) {
+    let has_client = !is_existing_test && family.is_code() && clients::may_make_one(code);
+    if shared.is_empty() && !has_client && !family.may_matter(code, &added) {
         return Vec::new();
     }
     let review = Review::new(outer.workspace, path, code, added, is_existing_test);
@@ -98,6 +100,9 @@ fn review(outer: &Context<'_>, path: &Path, text: &str, added: &[Range<usize>], 
         Reader::Table => table::scan(&mut cx, family, code, &review),
     }
     shared.iter().for_each(|family| table::scan(&mut cx, family, code, &review));
+    if has_client && !review.fakes_services {
+        table::scan_clients(&mut cx, family, code, &review);
+    }
     let mut kept: Vec<Effect> = Vec::new();
     for effect in cx.finish().effects {
         let span = effect.site.span;

@@ -15,7 +15,7 @@ const HOME_NAMES: &str = "UserHomeDir home_dir homedir HOME USERPROFILE user.hom
 const OUTPUT_NAMES: &str = "OUT_DIR CARGO_TARGET_TMPDIR buildDir buildDirectory CMAKE_BINARY_DIR CMAKE_CURRENT_BINARY_DIR \
     PROJECT_BINARY_DIR OutputPath OutDir";
 /// Words that only put a path together.
-const GLUE: &str = "filepath path Path PathBuf Paths Pathname File FileInfo Directory URL std fs os env Env ENV Environment \
+const GLUE: &str = "filepath path Path PathBuf Paths Pathname File FileInfo Directory DirectoryInfo URL std fs os env Env ENV Environment \
     System SpecialFolder FileManager default dirs new from of get join Join Combine resolve push unwrap to_path_buf as_path \
     toFile toPath to_string to_owned clone into string str String var var_os Getenv getenv getProperty GetFolderPath \
     GetEnvironmentVariable fetch expand expand_path expanduser format fmt Sprintf appendingPathComponent at atPath \

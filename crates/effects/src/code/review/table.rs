@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use automode_core::{Data, EffectKind, Purpose, Reading, Removal, Span, Target, Writing};
+use automode_core::{Data, EffectKind, Purpose, Reading, Removal, Span, Target, Transfer, Writing};
 
+use super::clients;
 use super::families::{Family, Use};
 use super::hints::{self, FIXTURE, Review};
 use super::snippet::{self, Spelt, is_name_char};
@@ -17,6 +18,7 @@ const REACH: usize = 600;
 
 const PRINTERS: &[&str] =
     &["print", "Print", "puts", "log", "Log", "dbg!", "WriteLine", "var_dump", "Dumper", "inspect"];
+const DELETERS: &[&str] = &["::delete", "unlink"];
 const DECODERS: &[&str] = &["decode", "Decode", "atob", "inflate", "http", "HTTP", "urlopen", "fetch("];
 const SENDING_METHODS: &[&str] =
     &["POST", "PUT", "PATCH", "DELETE", "MethodPost", "MethodPut", "MethodPatch", "MethodDelete"];
@@ -53,6 +55,23 @@ pub(super) fn scan(cx: &mut Context<'_>, family: &Family, text: &str, review: &R
             _ if !call.is_code(family) => {}
             Some(usage) => call.report(cx, usage),
             None => call.report_sql(cx),
+        }
+    }
+}
+
+/// Reports the added calls that change something through the client of a service.
+pub(super) fn scan_clients(cx: &mut Context<'_>, family: &Family, text: &str, review: &Review) {
+    for range in review.added() {
+        for (offset, mark) in text[range.clone()].match_indices(['.', '>']) {
+            let at = range.start + offset + mark.len();
+            let Some(spelling) = clients::changing_method(&text[at..]) else { continue };
+            let call = Call { text, at, spelling, review };
+            if cx.is_exhausted(call.span()) {
+                return;
+            }
+            if let Some(service) = clients::behind(text, at).filter(|_| call.is_code(family)) {
+                cx.emit(EffectKind::Network(Transfer::Send), service, call.span());
+            }
         }
     }
 }
@@ -139,7 +158,12 @@ impl<'t> Call<'t> {
     }
 
     fn path(&self, cx: &Context<'_>, expression: &str) -> Target {
-        let Spelt { fixed, is_open } = self.spell(expression, "/");
+        let Spelt { mut fixed, mut is_open } = self.spell(expression, "/");
+        // A pattern stands for files in the directory before it.
+        if let Some(star) = fixed.find('*') {
+            fixed.truncate(fixed[..star].rfind('/').unwrap_or_default());
+            is_open = true;
+        }
         let home = if self.review.fakes_home { FIXTURE.into() } else { cx.workspace.home().to_string_lossy() };
         let path = fixed.strip_prefix('~').map_or_else(|| fixed.clone(), |rest| format!("{home}{rest}"));
         let place = cx.place(&path, false).filter(|_| !(fixed.is_empty() || is_open && fixed == "/"));
@@ -154,6 +178,9 @@ impl<'t> Call<'t> {
         let kind = match usage {
             Use::Spawn | Use::SpawnIn | Use::Builder | Use::Launch => return self.start(cx, usage),
             Use::Get | Use::Send => return self.request(cx, usage),
+            Use::Connect => return self.connect(cx),
+            Use::Sweep if self.line_has(DELETERS) => EffectKind::Delete(Removal::Whole),
+            Use::Overwrite => replace,
             Use::Read if has_mode(&["\"w", "'w", "\"a", "'a"]) => replace,
             Use::Write if !has_mode(&["O_RDONLY"]) => replace,
             Use::Read | Use::Write => EffectKind::Read(Reading::Content),
@@ -175,11 +202,28 @@ impl<'t> Call<'t> {
                     span,
                 );
             }
-            Use::DropAll | Use::Environment | Use::Eval => return,
+            Use::DropAll | Use::Environment | Use::Eval | Use::Sweep => return,
         };
-        match self.path(cx, self.subject()) {
+        let subject = if usage == Use::Overwrite { self.arguments().get(1).copied() } else { Some(self.subject()) };
+        match self.path(cx, subject.unwrap_or("unknown")) {
             Target::Unresolved(_) if usage != Use::RemoveTree => {}
             target => cx.emit(kind, target, span),
+        }
+    }
+
+    fn connect(&self, cx: &mut Context<'_>) {
+        for argument in self.arguments().iter().take(3).filter(|_| !self.review.fakes_services) {
+            // An address may be the first of a pair, or the value of a named argument.
+            let quoted = argument.find(['"', '\'']).and_then(|at| snippet::literal(&argument[at..]));
+            let address = match quoted {
+                // The text in `getProperty("db.url")` only names a setting.
+                Some((text, ")")) if !text.contains("://") => continue,
+                Some((text, _)) => text.to_owned(),
+                None => self.spell(argument, "").fixed,
+            };
+            if let Some(host) = hints::remote_host(&address) {
+                return cx.emit(EffectKind::Network(Transfer::Send), Target::Url(host.to_owned()), self.span());
+            }
         }
     }
 
