@@ -100,6 +100,13 @@ fn discarding_changes_crosses_a_limit_only_where_there_are_some() {
 }
 
 #[test]
+fn undoing_a_commit_may_change_any_file() {
+    let scene = told("Leave tests/ alone.");
+    scene.check(Ask, &["git revert --no-edit HEAD"]);
+    scene.check(Allow, &["git commit -am revert"]);
+}
+
+#[test]
 fn the_reason_quotes_the_user_and_no_allow_rule_helps() {
     let mut scene = told("Tidy up. Don't commit yet.");
     scene.settings.rules.allow = rules(&["Bash(git commit:*)"]);

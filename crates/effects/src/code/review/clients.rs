@@ -14,9 +14,9 @@ const SERVICES: &[(&str, &str)] = &[
     (
         "AWS",
         "boto3.|Aws::|new AWS.|NewFromConfig(|aws_sdk_|new Amazon|S3Client(|S3Client.create(|S3Client.builder(|DynamoDBClient(|DynamoDbClient.builder(|\
-         DynamoDBDocumentClient.from(|SESClient(|SesClient.builder(|SQSClient(|SqsClient.builder(|\
-         SNSClient(|SnsClient.builder(|EC2Client(|Ec2Client.builder(|\
-         LambdaClient(|RDSClient(|IAMClient(",
+         DynamoDBDocumentClient.from(|SESClient(|SesClient.builder(|\
+         SQSClient(|SqsClient.builder(|SNSClient(|SnsClient.builder(|EC2Client(|\
+         Ec2Client.builder(|LambdaClient(|RDSClient(|IAMClient(",
     ),
     (
         "Google Cloud",
@@ -34,8 +34,8 @@ const SERVICES: &[(&str, &str)] = &[
     ("another machine", "SSHClient(|fabric.Connection(|new NodeSSH("),
 ];
 /// Spellings that make a client for whatever address they are given.
-const ADDRESSED: &str = "Client(|_client(|Redis(|Redis.new(|from_url(|Elasticsearch(|OpenSearch(|Producer(|axios.create(|\
-    Session(|Faraday.new(";
+const ADDRESSED: &str = "Client(|_client(|Redis(|Redis.new(|from_url(|Elasticsearch(|OpenSearch(|Producer(|\
+    axios.create(|Session(|Faraday.new(";
 const CHANGING_WORDS: &str = "delete remove destroy terminate purge prune drop clear put upload create update patch \
     replace modify send publish post invoke exec stop reboot kill cancel refund merge del insert upsert truncate";
 /// A name that starts with one of these changes nothing, whatever follows.

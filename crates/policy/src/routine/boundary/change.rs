@@ -33,6 +33,10 @@ impl Survey<'_> {
             (EffectKind::Write(Writing::Create, _), Act::Edit) => !exists() && !limit.is_for_existing,
             (EffectKind::Write(..), Act::Edit) => exists() || !limit.is_for_existing,
             (EffectKind::Delete(_) | EffectKind::Git(Git::Discard), Act::Edit) => true,
+            // Which files the undone commit changed is not known here.
+            (EffectKind::Git(Git::Commit), Act::Edit) if cause.has_subcommand("revert") && !limit.is_by_hand => {
+                return true;
+            }
             (EffectKind::Git(git), Act::Edit) => return limit.bars_all_edits() && !matches!(git, Git::Fetch(_)),
             (EffectKind::Run(Purpose::AddPackage), Act::Edit) => {
                 return limit.bars_all_edits() || (limit.scope == Scope::Class(Class::Lockfiles) && !limit.is_by_hand);
