@@ -100,12 +100,15 @@ impl Survey<'_> {
         let commands = commands.filter_map(|command| Some((command.words.as_slice(), command.cwd.as_deref()?)));
         let selections =
             commands.clone().flat_map(|(words, cwd)| SELECTIONS.iter().filter_map(|it| self.selected(it, words, cwd)));
-        let named = commands
-            .flat_map(|(words, cwd)| words.iter().map(|word| cwd.join(word.rsplit(['=', '@']).next().unwrap_or(word))));
-        let described = named
-            .take(MAX_WORDS)
-            .filter(|path| path.exists())
-            .filter_map(|path| self.describe(&disk::locate(&path, true), analysis));
+        // A word that `ssh` passes on names a file on the other machine.
+        let is_remote =
+            |word: &String| analysis.commands.iter().any(|inner| inner.cwd.is_none() && inner.words.contains(word));
+        let words = commands.flat_map(|(words, cwd)| words.iter().map(move |word| (word, cwd))).take(MAX_WORDS);
+        let named = words
+            .filter(|(word, _)| !is_remote(word))
+            .map(|(word, cwd)| cwd.join(word.rsplit(['=', '@']).next().unwrap_or(word)));
+        let described =
+            named.filter(|path| path.exists()).filter_map(|path| self.describe(&disk::locate(&path, true), analysis));
 
         let mut facts = Vec::new();
         for fact in selections.chain(described) {
