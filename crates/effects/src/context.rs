@@ -221,12 +221,13 @@ impl<'a> Context<'a> {
         target.unwrap_or_else(|| Target::Unresolved(format!("the path `{}`", word.shown())))
     }
 
-    /// Resolves a path. `None` if it is relative and the working directory is not known.
+    /// Resolves a path. `None` if it is relative and the working directory is not known, or if a limit is passed.
     pub(crate) fn place(&self, path: &str, follow: bool) -> Option<Place> {
         let follow = follow || path.ends_with('/') || path.ends_with("/.");
         let path = &*platform::native(path);
         let path = if Path::new(path).is_absolute() { path.into() } else { self.scope.cwd()?.join(path) };
-        Some(self.overlay.locate(&path, follow))
+        let is_in_reach = path.as_os_str().len() <= platform::MAX_PATH_BYTES && !self.is_overdue();
+        is_in_reach.then(|| self.overlay.locate(&path, follow))
     }
 
     /// A variable's value. `None` if nothing that is known sets it.
@@ -251,7 +252,7 @@ impl<'a> Context<'a> {
 
     /// What is at a path at this point of the call, following links.
     pub(crate) fn entry(&self, path: &Path) -> Entry {
-        if self.remote.is_some() { Entry::Uncertain } else { self.overlay.entry(path) }
+        if self.remote.is_some() || self.is_overdue() { Entry::Uncertain } else { self.overlay.entry(path) }
     }
 
     pub(crate) fn is_remote(&self) -> bool {
@@ -377,6 +378,11 @@ impl<'a> Context<'a> {
         let target = Target::Limit(format!("the call passes the limit of {limit}"));
         self.analysis.effects.push(Effect { kind: EffectKind::Unknown, target, site: self.site(span) });
         true
+    }
+
+    /// Whether the next effect would be dropped, so that looking at the disk for it is wasted.
+    fn is_overdue(&self) -> bool {
+        self.is_exhausted || Instant::now() > self.deadline
     }
 
     /// Counts text that the analysis has made, towards the limit that [`is_exhausted`](Self::is_exhausted) checks.

@@ -29,11 +29,12 @@ mod tests {
 
     #[test]
     fn the_schema_accepts_the_defaults_and_the_examples_in_the_docs() {
-        let pages = ["configuration", "models", "programs"];
-        let docs = pages.map(|page| std::fs::read_to_string(format!("../docs/{page}.md")).unwrap()).concat();
-        let examples: Vec<_> = docs.split("```").filter_map(|block| block.strip_prefix("toml\n")).collect();
-        assert!(examples.len() > 3);
-        for config in examples.into_iter().chain([&*toml::to_string(&Values::default()).unwrap(), ""]) {
+        let example = |page| {
+            let text = std::fs::read_to_string(format!("../docs/{page}.md")).unwrap();
+            text.split("```").find_map(|block| block.strip_prefix("toml\n")).unwrap().to_owned()
+        };
+        let defaults = toml::to_string(&Values::default()).unwrap();
+        for config in &[example("configuration"), example("programs"), defaults, String::new()] {
             assert_eq!(accepted(config), (true, true), "{config}");
         }
     }

@@ -5,6 +5,8 @@ pub(crate) use std::env::consts::{ARCH, EXE_SUFFIX, FAMILY, OS};
 use std::path::{Path, PathBuf};
 
 pub(crate) const IS_WINDOWS: bool = cfg!(windows);
+/// Linux refuses a longer path, and other systems' usual limits are lower.
+pub(crate) const MAX_PATH_BYTES: usize = 4096;
 /// Whether `cp` is BSD's, which copies the contents of `directory/`.
 pub(crate) const HAS_BSD_CP: bool = cfg!(target_os = "macos");
 /// Whether files have a bit that marks them as programs.

@@ -11,8 +11,7 @@ use super::listing::has_wildcard;
 use super::machine::Machine;
 use super::objects::{Object, Objects};
 use crate::command::{Value, Word};
-
-const MAX_PATH_BYTES: usize = 4096;
+use crate::disk::platform::{IS_WINDOWS, MAX_PATH_BYTES};
 
 /// Where a path leads.
 pub(super) enum Location {
@@ -35,7 +34,7 @@ pub(super) enum Access {
 
 pub(super) fn spelled(path: &Path) -> String {
     let text = path.to_string_lossy();
-    if cfg!(windows) { text.trim_start_matches(r"\\?\").replace('\\', "/") } else { text.into_owned() }
+    if IS_WINDOWS { text.trim_start_matches(r"\\?\").replace('\\', "/") } else { text.into_owned() }
 }
 
 /// The directory and the last name of a path.
@@ -99,7 +98,7 @@ fn fold(path: &str) -> String {
         }
     }
     match names.split_first() {
-        Some((drive, rest)) if is_drive(drive) && cfg!(windows) => format!("{drive}/{}", rest.join("/")),
+        Some((drive, rest)) if is_drive(drive) && IS_WINDOWS => format!("{drive}/{}", rest.join("/")),
         Some((drive, rest)) if is_drive(drive) => {
             format!("/{}/{}", drive.to_ascii_lowercase(), rest.join("/")).trim_end_matches('/').to_owned()
         }
@@ -140,7 +139,7 @@ impl Machine<'_, '_> {
         let base = match first_name(&path) {
             "~" => return Some(fold(&format!("{}/{}", spelled(self.cx.workspace.home()), &path[1..]))),
             "" if text.starts_with(r"\\") || is_drive(first_name(text)) => "",
-            "" if cfg!(windows) || text.starts_with('\\') => drive.unwrap_or_default(),
+            "" if IS_WINDOWS || text.starts_with('\\') => drive.unwrap_or_default(),
             name if name.is_empty() || is_drive(name) => "",
             _ => here.as_deref()?,
         };

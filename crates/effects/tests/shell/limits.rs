@@ -5,6 +5,17 @@ fn nest(open: &str, inner: &str, close: &str, depth: usize) -> String {
 }
 
 #[test]
+fn a_path_that_no_system_takes_is_not_resolved() {
+    let scratch = project();
+    for (depth, is_resolved) in [(100, true), (20_000, false)] {
+        for command in ["mkdir -p ", "rm x; echo > /x/"] {
+            let analysis = scratch.analyse(&format!("{command}{}", "a/".repeat(depth)));
+            assert_eq!(analysis.effects.last().unwrap().target.place().is_some(), is_resolved, "{command} {depth}");
+        }
+    }
+}
+
+#[test]
 fn input_past_a_limit_is_refused() {
     let scratch = project();
     for command in [
