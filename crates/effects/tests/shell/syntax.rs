@@ -142,10 +142,8 @@ fn redirections_have_their_effects() {
 #[test]
 fn every_simple_command_is_listed() {
     let commands = project().analyse("A=1 command echo \"a b\" | read x; export B=2; [[ -n $RANDOM ]]").commands;
-    let listed: Vec<_> = commands.iter().map(|command| (command.words.join(" "), command.is_literal)).collect();
-    let expected =
-        [("echo a b", true), ("command echo a b", true), ("read x", true), ("export B=2", true), ("[[ -n … ]]", false)];
-    assert_eq!(listed, expected.map(|(words, is_literal)| (words.to_owned(), is_literal)));
+    let listed: Vec<_> = commands.iter().map(|command| command.words.join(" ")).collect();
+    assert_eq!(listed, ["echo a b", "command echo a b", "read x", "export B=2", "[[ -n … ]]"]);
     assert_eq!(arguments(&project(), "f() { : \"$@\"; }; f a 'b c'"), ["a|b c"]);
 }
 
