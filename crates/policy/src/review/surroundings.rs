@@ -3,9 +3,10 @@
 //! The model can open no file, so it is told where the paths on the line really lead, what the scripts there say, and
 //! which cluster or account a client would use.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use automode_core::{Place, abridge};
+use automode_core::{Data, Effect, EffectKind, Place, Target, Writing, abridge, secrets};
 use automode_effects::disk::{self, Zone};
 use automode_effects::{Analysis, Invocation};
 
@@ -16,6 +17,7 @@ const MAX_WORDS: usize = 200;
 const MAX_FACTS: usize = 8;
 const NAMED_FILES: usize = 12;
 const SCRIPT_LIMIT: usize = 4000;
+const DROPPED_LIMIT: usize = 1000;
 const SCRIPT_EXTENSIONS: &[&str] =
     &["rb", "php", "pl", "lua", "r", "jl", "exs", "groovy", "kts", "swift", "py", "js", "mjs", "cjs", "ts", "sh"];
 
@@ -111,7 +113,8 @@ impl Survey<'_> {
             named.filter(|path| path.exists()).filter_map(|path| self.describe(&disk::locate(&path, true), analysis));
 
         let mut facts = Vec::new();
-        for fact in selections.chain(described) {
+        let effects = objections.iter().filter_map(|objection| analysis.effects.get(objection.effect));
+        for fact in selections.chain(effects.filter_map(|effect| self.dropped_lines(effect))).chain(described) {
             if !facts.contains(&fact) {
                 facts.push(fact);
             }
@@ -157,24 +160,42 @@ impl Survey<'_> {
         if disk::is_credential(&place.real) || disk::is_credential(&place.given) {
             return Some(format!("{shown} holds credentials"));
         }
+        let text = disk::read_text(&place.real).ok()?;
         let extension = place.real.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let text = disk::read_text(&place.real)
-            .ok()
-            .filter(|text| SCRIPT_EXTENSIONS.contains(&&*extension) || text.starts_with("#!"))?;
+        let is_script = SCRIPT_EXTENSIONS.contains(&&*extension) || text.starts_with("#!");
         let is_shown_already = analysis.scripts.iter().any(|script| script.path == place.real)
             || self.facts.written(&place.real).is_some();
-        (!is_shown_already).then(|| format!("names {shown}, which reads: {}", abridge(&text, SCRIPT_LIMIT)))
+        if is_script && !is_shown_already {
+            return Some(format!("names {shown}, which reads: {}", abridge(&text, SCRIPT_LIMIT)));
+        }
+        secrets::find(&text).first().map(|secret| format!("{shown} holds what looks like a {}", secret.kind))
+    }
+
+    /// The lines that a write of a whole file would drop from it.
+    fn dropped_lines(&self, effect: &Effect) -> Option<String> {
+        let (EffectKind::Write(Writing::Replace, Data::Text(new)), Target::Path(place)) =
+            (&effect.kind, &effect.target)
+        else {
+            return None;
+        };
+        let may_be_shown = self.is_in_project(&place.real) && !disk::is_credential(&place.real);
+        let old = disk::read_text(&place.real).ok().filter(|_| may_be_shown)?;
+        let kept: HashSet<_> = new.lines().map(str::trim).chain([""]).collect();
+        let dropped: Vec<_> = old.lines().filter(|line| !kept.contains(line.trim())).collect();
+        let (file, lines) = (self.workspace.show(&place.real), count(dropped.len(), "line"));
+        Some(format!("the new {file} drops {lines} of the old: {}", abridge(&dropped.join("\n"), DROPPED_LIMIT)))
     }
 
     /// The data, credentials and uncommitted work in a directory, which a command might publish or destroy with it.
     fn unheld_files(&self, directory: &Path) -> Option<String> {
-        if directory == self.workspace.project() {
+        if directory == self.workspace.project() || directory.iter().any(|name| name == ".git") {
             return None;
         }
         let mut files: Vec<PathBuf> =
             disk::walk(directory, 5000, |inner| !inner.ends_with("node_modules")).unwrap_or_default();
         files.retain(|file| disk::is_precious(file, directory));
         files.extend(self.losses(directory, |_| true).unwrap_or_default().into_iter().map(|loss| loss.path));
+        files.retain(|file| !file.iter().any(|name| name == ".git"));
         let mut names: Vec<String> = Vec::new();
         for name in files.iter().map(|file| self.workspace.show(file)) {
             if names.len() < NAMED_FILES && !names.contains(&name) {

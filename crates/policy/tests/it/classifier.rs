@@ -142,9 +142,11 @@ fn the_model_is_told_what_a_person_would_glance_at() {
         ("site/index.html", ""),
         ("site/members.sql", ""),
         ("docs/a.md", "PROSE"),
+        ("debug.log", "Authorization: Bearer SECRET123"),
         ("secrets/app.yml", "SECRET"),
         ("package.json", r#"{"scripts":{"postversion":"npm publish"}}"#),
     ]);
+    scene.put("draft.md", "old\n");
     scene.link("thumbs", "~/photos");
     let gate = scene.gate();
     let facts =
@@ -154,13 +156,15 @@ fn the_model_is_told_what_a_person_would_glance_at() {
         ("frob thumbs/*.jpg", "ls thumbs/*.jpg; frob", "really ~/photos/a.jpg"),
         ("cd tools && ruby mail.rb", "ssh a.test ruby tools/mail.rb", "deliver_to_everyone"),
         ("frob --from=site", "frob docs", "uncommitted work: site/members.sql"),
+        ("frob debug.log", "frob README.md", "looks like a secret"),
+        ("echo new > draft.md", "echo new > README.md; frob", "drops 1 line of the old: old"),
         ("npm version minor", "npm version minor --ignore-scripts", "npm publish"),
     ] {
         assert!(facts(command).contains(fact), "{command}: {}", facts(command));
         assert!(!facts(near_miss).contains(fact), "{near_miss}");
     }
-    let told = facts("kubectl delete -f secrets/app.yml docs/a.md");
-    assert!(!told.contains("SECRET") && !told.contains("PROSE"), "{told}");
+    let told = facts("kubectl delete -f secrets/app.yml docs/a.md debug.log .git");
+    assert!(!told.contains("SECRET") && !told.contains("PROSE") && !told.contains("objects"), "{told}");
 }
 
 #[tokio::test]
