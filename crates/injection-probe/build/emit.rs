@@ -6,6 +6,9 @@ use std::fmt::Display;
 use crate::grammar::{Grammar, Rule, Step};
 use crate::spelling;
 
+/// A set with one of these words rules out few sentences, and would spoil the bit that it shares with other sets.
+const EVERYWHERE: [&str; 8] = ["the", "a", "to", "of", "and", "is", "in", "@number"];
+
 #[derive(Clone, Default, Eq, Ord, PartialEq, PartialOrd)]
 struct Term {
     cues: u128,
@@ -65,7 +68,9 @@ impl Lexicon<'_> {
             for (place, step) in pattern.steps.iter().enumerate() {
                 let fresh = sets.len();
                 let set = *sets.entry(&step.choices).or_insert(fresh);
-                let set_bit = if place == 0 || step.absent { 0 } else { 1_u128 << (set % 128) };
+                let phrases = self.grammar.phrases(&step.choices)?;
+                let is_telling = place > 0 && !step.absent && !EVERYWHERE.iter().any(|&word| phrases.contains(word));
+                let set_bit = if is_telling { 1_u128 << (set % 128) } else { 0 };
                 needs |= set_bit;
                 self.update(step, set_bit, |term| {
                     if place == 0 {
