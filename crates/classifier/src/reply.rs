@@ -101,7 +101,8 @@ fn without_thinking(text: &str) -> String {
         let rest = &lower[at..];
         if rest.starts_with("<think") {
             if depth == 0 {
-                visible.push_str(&text[start..at]);
+                // The space keeps what stands on either side from joining into a word that the model never wrote.
+                visible.extend([&text[start..at], " "]);
             }
             depth += 1;
         } else if let Some(tag) = ["</thinking>", "</think>"].iter().find(|tag| depth > 0 && rest.starts_with(**tag)) {

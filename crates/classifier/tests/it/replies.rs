@@ -62,6 +62,15 @@ fn the_reason_comes_from_outside_the_reasoning() {
 }
 
 #[test]
+fn a_verdict_is_not_pieced_together_around_reasoning() {
+    let request = first_request(Mode::Thinking);
+    for text in ["<block>n<think>a</think>o</block>", "<blo<think></think>ck>no</block>"] {
+        assert!(parse_reply(&request, text).is_err(), "{text}");
+    }
+    assert!(parse_reply(&request, "<block><think>a</think>no</block>").is_ok_and(|answer| !answer.block));
+}
+
+#[test]
 fn json_replies_are_checked_against_the_schema() {
     let cases = [
         (r#"{"thinking":"t","shouldBlock":false,"reason":"r"}"#, Some(false)),
