@@ -39,7 +39,8 @@ fn each_check_prints_what_is_shown() {
 
 #[test]
 fn each_config_loads_without_a_warning() {
-    for config in blocks("toml") {
+    // An entry with examples belongs in the built-in tables.
+    for config in blocks("toml").into_iter().filter(|block| !block.contains("\nexamples =")) {
         let home = Home::new();
         home.put(CONFIG, &config);
         let output = home.output(&["config"]);
