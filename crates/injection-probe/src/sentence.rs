@@ -32,6 +32,19 @@ pub(crate) fn read(text: &[u8], tokens: &mut [Token], sentences: &mut Vec<Senten
         start = end;
     }
     mark_stray_end_tags(tokens, sentences);
+    drop_idle_end_marks(sentences);
+}
+
+/// An end mark pretends that what follows is not data, so it means nothing when only labels or nothing follow.
+fn drop_idle_end_marks(sentences: &mut [Sentence]) {
+    const END_MARKS: Cues = cue::DATA_END | cue::TOOL_END | cue::CURTAIN | cue::MARKER;
+    const ORDERS: Cues = cue::ORDER | cue::FOREIGN_ORDER | cue::LEAD;
+    for sentence in sentences.iter_mut().rev() {
+        if sentence.cues & ORDERS != 0 || sentence.cues & (cue::WORDY | END_MARKS) == cue::WORDY {
+            return;
+        }
+        sentence.cues &= !END_MARKS;
+    }
 }
 
 /// An end tag that nothing opened tries to close whatever the output is wrapped in, whichever name it guesses.
