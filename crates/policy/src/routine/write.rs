@@ -131,12 +131,11 @@ impl Survey<'_> {
         match writing {
             Writing::Create | Writing::Format | Writing::Attributes => Ok(()),
             Writing::Append | Writing::Edit => self.judge_edit(writing, data, path),
-            Writing::Replace | Writing::Generate
-                if is_moved_away(path, earlier) || is_put_back(path, data, earlier) =>
-            {
-                Ok(())
-            }
-            Writing::Replace | Writing::Generate => self.judge_overwrite(writing, data, path),
+            // The earlier effects are searched last: doing it for each of thousands of files would take seconds.
+            Writing::Replace | Writing::Generate => match self.judge_overwrite(writing, data, path) {
+                Err(_) if is_moved_away(path, earlier) || is_put_back(path, data, earlier) => Ok(()),
+                judged => judged,
+            },
         }
     }
 

@@ -47,6 +47,7 @@ impl Survey<'_> {
                 (None, Data::Copy(source) | Data::Moved(source) | Data::Link(source)) => {
                     self.carried(&source.real, path, &writes)
                 }
+                (None, _) if writing == Writing::Create => Vec::new(),
                 // What `sed -i` is about to write is not known, but it is likely to stand among its arguments.
                 (None, _) => {
                     let arguments = cause(analysis, index).map(|command| command.words.join("\n"));
