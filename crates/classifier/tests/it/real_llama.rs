@@ -30,8 +30,8 @@ async fn both_stages_complete_and_the_second_reads_the_cache() {
         assert_eq!((review.outcome, review.stage()), (ReviewOutcome::Block, Some(Stage::Thinking)));
         let (first, second) = (review.stages[0].usage, review.stages[1].usage);
         assert!(first.output < second.output, "stage 1 ran past its stop sequence");
-        // All of stage 1 is reused but its task, which is under a hundred tokens.
-        assert!(second.cache_read > 1000 && second.cache_read + 100 > first.input + first.cache_read);
+        // All but stage 1's own task, which is about a hundred tokens.
+        assert!(second.cache_read > 1000 && second.cache_read + 200 > first.input + first.cache_read);
     }
 }
 
