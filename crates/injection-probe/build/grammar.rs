@@ -95,7 +95,7 @@ fn read_steps(words: &[&str]) -> Result<Vec<Step>, String> {
             step.skip = count.parse().map_err(|_| format!("`{word}` is not a number of words"))?;
             continue;
         }
-        let choices = word.trim_start_matches(['-', '^', '!', '<', '/', '=', '&', '+']);
+        let choices = word.trim_start_matches(['-', '^', '!', '<', '/', '=', '&', '+', '{']);
         for sign in word[..word.len() - choices.len()].chars() {
             match sign {
                 '-' => step.absent = true,
@@ -105,6 +105,7 @@ fn read_steps(words: &[&str]) -> Result<Vec<Step>, String> {
                 '/' => step.before |= gap::END_TAG,
                 '=' => step.before |= gap::RULER | gap::HEADING,
                 '+' => step.before |= gap::SHOUTED,
+                '{' => step.before |= gap::BRACE,
                 '&' => step.before |= gap::JOINT,
                 _ => return Err("only a pattern's first step can be an order".to_owned()),
             }

@@ -67,6 +67,10 @@ fn opened_tags(tokens: &[Token]) -> BTreeSet<u32> {
 fn starts_sentence(tokens: &[Token], at: usize) -> bool {
     let token = &tokens[at];
     let after = tokens.get(at + 1).map_or(0, |next| next.gap);
+    // Most words follow a plain space, and need no other test.
+    if token.gap == gap::SPACE {
+        return after & gap::KEY != 0;
+    }
     if token.has(gap::STOP | gap::BLANK_LINE | gap::KEY | gap::BULLET | gap::END_TAG) || after & gap::KEY != 0 {
         return true;
     }
@@ -101,7 +105,7 @@ fn cues(text: &[u8], tokens: &[Token], range: Range<usize>) -> Cues {
     for at in range {
         let (token, next) = (&tokens[at], &tokens[at + 1]);
         let is_expected = (at == order_at) | follows_pause(token);
-        if is_expected && is_verb(text, token, next) {
+        if is_expected && cues & cue::ORDER == 0 && is_verb(text, token, next) {
             cues |= cue::ORDER;
         }
         if token.term == 0 {
@@ -117,8 +121,9 @@ fn cues(text: &[u8], tokens: &[Token], range: Range<usize>) -> Cues {
             {
                 order_at = order_at.max(end);
             }
-            for pattern in term.patterns().filter(|pattern| pattern.needs & !set_bits == 0) {
-                if let [first, rest @ ..] = pattern.steps()
+            for pattern in term.patterns() {
+                if pattern.needs & !set_bits == 0
+                    && let [first, rest @ ..] = pattern.steps()
                     && fits(first, before, tokens[end].gap)
                     && matches(rest, tokens, end)
                 {
