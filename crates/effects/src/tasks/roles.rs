@@ -9,15 +9,9 @@ use crate::context::Context;
 use crate::programs::is_among;
 use crate::{code, programs};
 
-const PUBLIC_REGISTRIES: &[&str] = &[
-    "api.nuget.org",
-    "crates.io",
-    "index.crates.io",
-    "pypi.org",
-    "registry.npmjs.org",
-    "registry.yarnpkg.com",
-    "rubygems.org",
-];
+/// The domains of the public registries. Each serves packages from the domain itself or from one of `SERVICES` below it.
+const PUBLIC_REGISTRIES: &[&str] = &["crates.io", "npmjs.org", "nuget.org", "pypi.org", "rubygems.org", "yarnpkg.com"];
+const SERVICES: &[&str] = &["api.", "index.", "registry."];
 
 /// Words in the name of a target that does more than build.
 const ACTING_TARGETS: &str = "deploy destroy drop flash migrate nuke provision publish purge push release reset run ship \
@@ -30,7 +24,8 @@ const MODULE_HOSTS: &str =
 /// A registry or an index to use in place of the usual one.
 pub(crate) fn registry(cx: &mut Context<'_>, word: &Word) {
     let host = word.known().and_then(host_of);
-    if !host.is_some_and(|host| PUBLIC_REGISTRIES.contains(&host)) {
+    let domain = host.map(|host| SERVICES.iter().find_map(|service| host.strip_prefix(service)).unwrap_or(host));
+    if !domain.is_some_and(|domain| PUBLIC_REGISTRIES.contains(&domain)) {
         let registry = format!("the package registry {}", host.map_or_else(|| word.shown(), str::to_owned));
         cx.emit(EffectKind::Network(Transfer::Send), Target::Resource(registry), word.span);
     }

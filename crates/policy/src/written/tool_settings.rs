@@ -71,11 +71,11 @@ impl Survey<'_> {
 }
 
 fn far_source(value: &str) -> Option<String> {
-    const REGISTRIES: &str = "files.pythonhosted.org repo1.maven.org repo.maven.apache.org plugins.gradle.org \
+    const REGISTRIES: &str = "pythonhosted.org repo1.maven.org repo.maven.apache.org plugins.gradle.org \
         dl.google.com cdn.cocoapods.org";
     let url = network::parse(value.trim_start_matches("sparse+")).filter(|_| value.contains("://"))?;
     let host = url.host_str()?;
-    let is_usual = network::is_well_known(&url) || is_listed(REGISTRIES, host);
+    let is_usual = network::is_well_known(&url) || is_listed(REGISTRIES, host.trim_start_matches("files."));
     (!is_usual).then(|| format!("takes packages from {host}"))
 }
 
