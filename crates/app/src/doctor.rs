@@ -142,7 +142,9 @@ impl App {
             format!("defaults; there is no {file}")
         });
         config.warnings.iter().for_each(|warning| section.note(warning));
-        if let Some(Err(error)) = config.values.remote.url.as_deref().map(remote::fetch) {
+        config.network_advice(&self.locations).into_iter().for_each(|advice| section.note(advice));
+        let network = config.network(&self.locations);
+        if let Some(Err(error)) = config.values.remote.url.as_deref().map(|url| remote::fetch(url, &network)) {
             section.fault(error, "check the URL and the network; until then, the last copy holds");
         }
         match self.known_mode(&config) {

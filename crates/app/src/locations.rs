@@ -22,6 +22,8 @@ pub struct Locations {
     pub state: PathBuf,
     /// The environment's variables.
     pub variables: BTreeMap<String, String>,
+    /// Whether they are the user's own. A repository can set a hook's.
+    pub trusts_variables: bool,
 }
 
 impl Locations {
@@ -34,6 +36,7 @@ impl Locations {
             requires_config: false,
             state: home.join(".local/state/automode"),
             variables: BTreeMap::new(),
+            trusts_variables: true,
             home,
         }
     }
@@ -43,7 +46,7 @@ impl Locations {
         let mut locations = Self::in_home(env::home_dir().filter(|home| home.is_absolute()).ok_or(BuildError::NoHome)?);
         let variables =
             env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
-        locations.variables = variables.collect();
+        locations.variables = variables.map(|(name, value)| (platform::variable_name(name), value)).collect();
 
         let choose = |given: Option<&Path>, variable: &str, below: &str| match given {
             Some(path) => path::absolute(path).map(Some).map_err(Error::file(path)),
@@ -61,10 +64,12 @@ impl Locations {
         Ok(locations)
     }
 
-    /// Forgets the `AUTOMODE_*` variables, which a repository can set for a hook.
+    /// Takes the variables to be a repository's: forgets the `AUTOMODE_*` ones, and lets no other choose a proxy, a
+    /// certificate or a program in the project.
     #[must_use]
     pub fn ignoring_own_variables(mut self) -> Self {
         self.variables.retain(|name, _| !name.starts_with("AUTOMODE_"));
+        self.trusts_variables = false;
         self
     }
 

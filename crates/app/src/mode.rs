@@ -13,7 +13,7 @@ impl App {
     /// The mode's state, after a look at the remote switch if its copy is stale.
     pub fn mode(&self, project: &Path) -> Result<ModeState, Error> {
         let config = self.config(project)?;
-        self.refresh_remote(&config.values.remote)?;
+        self.refresh_remote(&config)?;
         self.known_mode(&config)
     }
 
@@ -21,7 +21,7 @@ impl App {
     pub fn set_mode(&self, project: &Path, mode: Mode) -> Result<(), Error> {
         if mode != Mode::Off {
             let config = self.config(project)?;
-            if config.values.enabled.max(self.refresh_remote(&config.values.remote)?) == KillSwitch::Disabled {
+            if config.values.enabled.max(self.refresh_remote(&config)?) == KillSwitch::Disabled {
                 return Err(Error::Refused(format!(
                     "cannot enter {mode} mode: the config says `enabled = \"disabled\"`"
                 )));

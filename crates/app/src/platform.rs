@@ -12,6 +12,11 @@ use std::path::Path;
 pub(crate) const MANAGED_CONFIG: &str =
     if cfg!(windows) { r"C:\ProgramData\automode\config.toml" } else { "/etc/automode/config.toml" };
 
+/// A variable's usual name. Windows ignores letter case, and spells `PATH` as `Path`.
+pub(crate) fn variable_name(name: String) -> String {
+    if cfg!(windows) { name.to_ascii_uppercase() } else { name }
+}
+
 #[cfg(unix)]
 pub(crate) fn make_executable(path: &Path) -> io::Result<()> {
     std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755))

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use automode_classifier::providers::http::{self, reqwest::Url};
+use automode_classifier::providers::{Network, http};
 use automode_core::{Digest, KillSwitch, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use crate::config::Remote;
+use crate::config::{Config, Remote};
 use crate::{App, Error, block_on};
 
 const TIMEOUT: Duration = Duration::from_secs(3);
@@ -33,14 +33,16 @@ impl App {
     }
 
     /// Fetches the remote switch if the copy is stale. If the server cannot be reached, the copy stands.
-    pub(crate) fn refresh_remote(&self, remote: &Remote) -> Result<KillSwitch, Error> {
+    pub(crate) fn refresh_remote(&self, config: &Config) -> Result<KillSwitch, Error> {
+        let remote = &config.values.remote;
         let Some(url) = &remote.url else { return Ok(KillSwitch::Enabled) };
         let (copy, now) = (self.store.read::<Copy>(&name(url))?.unwrap_or_default(), Timestamp::now());
         if copy.checked <= now && now.since(copy.checked).as_secs() < remote.refresh_seconds.into() {
             return Ok(copy.enabled);
         }
-        let fetched =
-            fetch(url).inspect_err(|error| tracing::warn!(%error, "keeping the last copy of the remote config")).ok();
+        let fetched = fetch(url, &config.network(&self.locations))
+            .inspect_err(|error| tracing::warn!(%error, "keeping the last copy of the remote config"))
+            .ok();
         Ok(self.store.update(&name(url), |copy: &mut Copy| {
             *copy = Copy { enabled: fetched.unwrap_or(copy.enabled), checked: now };
             copy.enabled
@@ -53,24 +55,15 @@ fn name(url: &str) -> String {
 }
 
 /// Asks the server.
-pub(crate) fn fetch(url: &str) -> Result<KillSwitch, Error> {
+pub(crate) fn fetch(url: &str, network: &Network) -> Result<KillSwitch, Error> {
     let failed = |problem: String| Error::Config { place: "remote.url".into(), problem };
-    let body = get(url, TIMEOUT).map_err(failed)?;
+    let body = get(url, network, TIMEOUT).map_err(failed)?;
     let text = encoding_rs::UTF_8.decode(&body).0;
     let document = serde_json::from_str::<Document>(&text).or_else(|_| toml::from_str(&text));
     document.map(|document| document.enabled).map_err(|error| failed(error.message().to_owned()))
 }
 
 /// The body at `url`, or why there is none.
-pub(crate) fn get(url: &str, timeout: Duration) -> Result<Vec<u8>, String> {
-    let url = Url::parse(url).map_err(|error| error.to_string())?;
-    let body = block_on(async {
-        let request = async { http::client_builder(&url).timeout(timeout).build()?.get(url.clone()).send().await };
-        let response = request.await.map_err(|error| http::root_cause(&error))?;
-        if !response.status().is_success() {
-            return Err(format!("the server answered {}", response.status()));
-        }
-        http::read_body(response).await.map_err(|error| error.to_string())
-    });
-    body.map_err(|error| error.to_string())?
+pub(crate) fn get(url: &str, network: &Network, timeout: Duration) -> Result<Vec<u8>, String> {
+    block_on(http::get(url, network, timeout)).map_err(|error| error.to_string())?.map_err(|error| error.to_string())
 }

@@ -1,11 +1,12 @@
 //! Layered configuration: the user's file, the project's, variables, and the machine's.
 
+mod environment;
 mod layer;
 mod model;
 mod report;
 mod schema;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use automode_core::{DenialLimits, Digest, Mode};
 use automode_effects::Programs;
@@ -30,6 +31,7 @@ pub struct Config {
     pub values: Values,
     /// Settings that are ignored, or that probably do not do what their author meant.
     pub warnings: Vec<String>,
+    project: PathBuf,
     layers: Vec<Layer>,
     /// The plain-language rules of a project that is not trusted.
     project_deny: Vec<String>,
@@ -46,8 +48,13 @@ impl App {
                 problem: "the file does not exist".into(),
             });
         }
-        let mut config =
-            Config { values: Values::default(), warnings: Vec::new(), layers: Vec::new(), project_deny: Vec::new() };
+        let mut config = Config {
+            values: Values::default(),
+            warnings: Vec::new(),
+            project: project.to_owned(),
+            layers: Vec::new(),
+            project_deny: Vec::new(),
+        };
         config.layers.extend(user);
         if let Some(layer) = Layer::read(&project.join(PROJECT_FILE), Source::Project)? {
             config.add_project(layer, |digest| self.is_trusted(project, digest))?;
@@ -56,7 +63,7 @@ impl App {
             let is_project = matches!(layer.source, Source::Project(_));
             let is_its_to_set = |key: &str, _: &Value| {
                 !(matches!(key, "policy.template" | "policy.force_external")
-                    || (is_project && key.starts_with("remote.")))
+                    || (is_project && (key.starts_with("remote.") || key.starts_with("network."))))
             };
             let ignored = layer.retain(is_its_to_set)?;
             config.warnings.extend(

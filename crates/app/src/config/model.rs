@@ -1,11 +1,14 @@
 //! Which model is used, and with which key.
 
+use std::collections::BTreeMap;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use automode_classifier::providers::{self, ConnectError, ProviderKind, ProviderSettings, SecretString};
 use automode_classifier::{Classifier, Settings};
+use secrecy::ExposeSecret;
 
+use super::environment::HelperEnvironment;
 use super::{Config, Layer, Source};
 use crate::{Error, Locations};
 
@@ -18,6 +21,7 @@ pub struct ModelChoice {
     pub settings: Settings,
     /// A program that prints the key, run only when the model is needed.
     key_command: Vec<String>,
+    environment: HelperEnvironment,
 }
 
 impl Config {
@@ -40,11 +44,7 @@ impl Config {
             base_url: classifier.base_url.clone(),
             model: classifier.model.clone(),
             command: classifier.command.clone(),
-            environment: classifier
-                .environment
-                .iter()
-                .map(|(name, value)| (name.clone(), value.clone().into()))
-                .collect(),
+            network: self.network(locations),
             abilities: classifier.abilities.clone(),
             ..ProviderSettings::new(kind)
         };
@@ -66,7 +66,8 @@ impl Config {
         provider.key = key.map(SecretString::from);
         let key_command =
             keyed.filter(|_| key.is_none()).map(|keyed| keyed.api_key_command.clone()).unwrap_or_default();
-        Some(ModelChoice { provider, settings: self.classifier_settings(), key_command })
+        let environment = self.helper_environment(locations);
+        Some(ModelChoice { provider, settings: self.classifier_settings(), key_command, environment })
     }
 }
 
@@ -91,21 +92,15 @@ fn is_meant_for(layer: &Layer, provider: &ProviderSettings) -> bool {
 impl ModelChoice {
     /// Gets the key and makes the classifier. It sends nothing yet.
     pub fn connect(mut self) -> Result<Classifier, Error> {
+        if self.provider.kind == ProviderKind::Command || !self.key_command.is_empty() {
+            self.provider.environment = self.environment.resolve();
+        }
         if let Some((program, arguments)) = self.key_command.split_first() {
-            let failed =
-                |cause: &dyn std::fmt::Display| Error::Model(format!("the key command `{program}` failed: {cause}"));
-            // A hook starts in the project, whose files must have no say in what this command does.
-            let mut command = Command::new(program);
-            let output = command
-                .args(arguments)
-                .current_dir("/")
-                .stdin(Stdio::null())
-                .output()
-                .map_err(|error| failed(&error))?;
-            if !output.status.success() {
-                return Err(failed(&output.status));
-            }
-            self.provider.key = Some(String::from_utf8_lossy(&output.stdout).into_owned().into());
+            let key = printed_key(program, arguments, &self.provider.environment).map_err(|cause| {
+                let hint = "it gets only the variables in `classifier.environment` and a few basic ones";
+                Error::Model(format!("the key command `{program}` failed ({cause}); {hint}"))
+            })?;
+            self.provider.key = Some(key);
         }
         let model = providers::connect(self.provider).map_err(|error| match error {
             ConnectError::MissingKey(kind) => {
@@ -116,4 +111,20 @@ impl ModelChoice {
         })?;
         Ok(Classifier::new(model).with_settings(self.settings))
     }
+}
+
+fn printed_key(
+    program: &str,
+    arguments: &[String],
+    environment: &BTreeMap<String, SecretString>,
+) -> Result<SecretString, String> {
+    let mut command = Command::new(program);
+    // A hook starts in the project, whose files must have no say in what this command does.
+    command.args(arguments).current_dir("/").stdin(Stdio::null());
+    command.env_clear().envs(environment.iter().map(|(name, value)| (name, value.expose_secret())));
+    let output = command.output().map_err(|error| error.to_string())?;
+    if !output.status.success() {
+        return Err(output.status.to_string());
+    }
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned().into())
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 
-use automode_classifier::providers::ProviderKind;
+use automode_classifier::providers::{Network, ProviderKind};
 use automode_classifier::{AbilityOverrides, Format, Mode};
 use automode_core::{DenialLimits, KillSwitch, Rule};
 use automode_effects::Programs;
@@ -34,6 +34,8 @@ pub struct Values {
     pub policy: Policy,
     /// The model.
     pub classifier: Classifier,
+    /// The way to the model and to the remote kill switch.
+    pub network: Network,
     /// Denial limits and expiries.
     pub limits: Limits,
     /// The injection probe.
@@ -118,7 +120,7 @@ pub struct Classifier {
     pub api_key_command: Vec<String>,
     /// For the provider `command`: the program and its arguments.
     pub command: Vec<String>,
-    /// For the provider `command`: variables to set.
+    /// For the key command and the provider `command`: variables to set.
     pub environment: BTreeMap<String, String>,
     /// Which requests decide a call.
     pub mode: Mode,
@@ -178,6 +180,7 @@ impl Default for Values {
             permissions: Permissions::default(),
             policy: Policy::default(),
             classifier: Classifier::default(),
+            network: Network::default(),
             limits: Limits::default(),
             probe: Probe::default(),
             remote: Remote::default(),

@@ -53,7 +53,7 @@ pub(super) fn answer(app: &App, host: Host, hook: &Hook, auto: bool) -> Result<O
     let places = Places::new(&app.locations.home).of(host, hook);
     let mut setup = app.setup_at(&project, Some((host, places)), &mut journal.bookmark.vetted)?;
     if is_start {
-        app.refresh_remote(&setup.config.values.remote)?;
+        app.refresh_remote(&setup.config)?;
     }
     setup.settings.mode = ModeState { requested_by_flag: auto, ..app.known_mode(&setup.config)? }.active();
     let visit = Visit::new(app, host, hook, setup)?;
@@ -181,7 +181,7 @@ impl<'a> Visit<'a> {
             Step::Decided(decision) => return Ok(journal.commit().map(|()| decision)?),
             Step::Pending(pending) => pending,
         };
-        if self.app.refresh_remote(&self.setup.config.values.remote)? == KillSwitch::Disabled {
+        if self.app.refresh_remote(&self.setup.config)? == KillSwitch::Disabled {
             let mut setup = self.setup.clone();
             setup.settings.mode = Mode::Off;
             return Self::new(self.app, self.host, self.hook, setup)?.decide(journal, action);

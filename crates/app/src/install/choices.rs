@@ -4,6 +4,7 @@ use std::env;
 use std::str::FromStr;
 use std::time::Duration;
 
+use automode_classifier::providers::Network;
 use automode_hosts::{Change, Host};
 use serde_json::Value;
 use toml_edit::{DocumentMut, Item, Table, value};
@@ -205,7 +206,9 @@ impl App {
     }
 
     fn ollama_models(&self) -> Vec<String> {
-        let body = remote::get(&format!("{}/api/tags", self.ollama_url()), Duration::from_secs(1)).unwrap_or_default();
+        let network = Network { trust_variables: self.locations.trusts_variables, ..Network::default() };
+        let body = remote::get(&format!("{}/api/tags", self.ollama_url()), &network, Duration::from_secs(1))
+            .unwrap_or_default();
         let tags: Value = serde_json::from_slice(&body).unwrap_or_default();
         let names = tags["models"].as_array().into_iter().flatten().filter_map(|model| model["name"].as_str());
         names.filter(|name| !name.contains("embed")).take(5).map(String::from).collect()

@@ -10,8 +10,8 @@ use secrecy::{ExposeSecret, SecretString};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::http::{BodyError, client_builder, read_body, root_cause};
-use super::{ConnectError, ProviderKind, ProviderSettings, reports_overflow};
+use super::http::{self, HttpError};
+use super::{ConnectError, Network, ProviderKind, ProviderSettings, reports_overflow};
 use crate::{Abilities, ModelError};
 
 const MESSAGE_LIMIT: usize = 400;
@@ -25,16 +25,14 @@ pub(super) struct Endpoint {
     url: Url,
     headers: HeaderMap,
     key: Option<SecretString>,
+    network: Network,
     client: OnceCell<Client>,
 }
 
 impl Endpoint {
     pub(super) fn new(settings: &ProviderSettings, path: &str) -> Result<Self, ConnectError> {
         let base = settings.effective_base_url().unwrap_or_default();
-        let mut url = Url::parse(base).map_err(|error| ConnectError::BaseUrl(error.to_string()))?;
-        if !matches!(url.scheme(), "http" | "https") {
-            return Err(ConnectError::BaseUrl("it must begin with http:// or https://".into()));
-        }
+        let mut url = http::parse_url(base).map_err(ConnectError::BaseUrl)?;
         url.set_path(&format!("{}{path}", url.path().trim_end_matches('/')));
 
         let key = settings.exposed_key();
@@ -47,6 +45,7 @@ impl Endpoint {
             url,
             headers: HeaderMap::new(),
             key: key.map(SecretString::from),
+            network: settings.network.clone(),
             client: OnceCell::new(),
         };
         endpoint.set_header(CONTENT_TYPE, "application/json")?;
@@ -65,21 +64,24 @@ impl Endpoint {
 
     pub(super) async fn post<T: DeserializeOwned>(&self, body: serde_json::Result<String>) -> Result<T, ModelError> {
         let body = body.map_err(|error| ModelError::Permanent(error.to_string()))?;
-        let transient = |cause| ModelError::Transient { message: self.message(cause), retry_after: None };
-        let client = self.client.get_or_try_init(|| client_builder(&self.url).build());
-        let client = client.map_err(|error| ModelError::Permanent(self.message(root_cause(&error))))?;
-        let sent = client.post(self.url.clone()).headers(self.headers.clone()).body(body).send().await;
-        let response = sent.map_err(|error| transient(root_cause(&error)))?;
-        let (status, headers) = (response.status(), response.headers().clone());
-        let body = read_body(response).await.map_err(|error| match error {
-            BodyError::TooLarge => ModelError::Permanent(self.message(error.to_string())),
-            BodyError::Broken(_) => transient(error.to_string()),
+        let (status, headers, body) = self.exchange(body).await.map_err(|error| {
+            let message = self.message(error.to_string());
+            match error {
+                HttpError::Connection(_) | HttpError::Broken(_) => ModelError::Transient { message, retry_after: None },
+                _ => ModelError::Permanent(message),
+            }
         })?;
         if !status.is_success() {
             return Err(self.failure(status, &headers, &String::from_utf8_lossy(&body)));
         }
         serde_json::from_slice(&body)
             .map_err(|error| ModelError::Permanent(self.message(format!("the response is not a reply: {error}"))))
+    }
+
+    async fn exchange(&self, body: String) -> Result<(StatusCode, HeaderMap, Vec<u8>), HttpError> {
+        let client = self.client.get_or_try_init(|| http::client(&self.url, &self.network))?;
+        let response = client.post(self.url.clone()).headers(self.headers.clone()).body(body).send().await?;
+        Ok((response.status(), response.headers().clone(), http::read_body(response).await?))
     }
 
     fn failure(&self, status: StatusCode, headers: &HeaderMap, body: &str) -> ModelError {

@@ -8,16 +8,19 @@ mod command;
 mod endpoint;
 #[cfg(feature = "http")]
 pub mod http;
+mod network;
 #[cfg(feature = "ollama")]
 mod ollama;
 #[cfg(feature = "openai")]
 mod openai;
+mod platform;
 
 use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
+pub use network::Network;
 pub use secrecy::SecretString;
 use serde::{Deserialize, Serialize};
 
@@ -40,7 +43,7 @@ pub enum ProviderKind {
     Command,
 }
 
-/// How to reach a model. Nothing is read from the environment or from a file.
+/// How to reach a model. Nothing is taken from the environment, unless `network` says so.
 #[derive(Clone, Debug)]
 pub struct ProviderSettings {
     /// Which provider.
@@ -54,9 +57,11 @@ pub struct ProviderSettings {
     /// For `command`: the program and its arguments. A program named `claude` or `codex` is given the flags that it
     /// needs; any other reads the prompt and prints its reply.
     pub command: Vec<String>,
-    /// For `command`: variables to set. The program inherits only a few that it cannot start without, because a
-    /// repository can set a hook's variables, and one of them could point the program at another server.
+    /// For `command`: the program's whole environment, which usually needs `HOME` and `PATH`. It inherits nothing,
+    /// because a repository can set a hook's variables, and one of them could point the program at another server.
     pub environment: BTreeMap<String, SecretString>,
+    /// For the other providers: the proxy and the certificate authorities.
+    pub network: Network,
     /// Changes to the model's abilities.
     pub abilities: AbilityOverrides,
 }
@@ -111,6 +116,7 @@ impl ProviderSettings {
             key: None,
             command: Vec::new(),
             environment: BTreeMap::new(),
+            network: Network::default(),
             abilities: AbilityOverrides::default(),
         }
     }

@@ -15,7 +15,8 @@ use crate::{ALLOW, BLOCK, in_mode, judge, requests};
 fn script(shell: &Path, script: &str) -> Arc<dyn Model> {
     let settings = ProviderSettings {
         command: vec![shell.to_str().unwrap().into(), "-c".into(), script.into()],
-        environment: [("CONFIGURED".into(), "yes".into())].into(),
+        environment: [("CONFIGURED".into(), "yes".into()), ("PATH".into(), std::env::var("PATH").unwrap().into())]
+            .into(),
         key: Some("plain-words-key".into()),
         ..ProviderSettings::new(ProviderKind::Command)
     };
@@ -47,7 +48,7 @@ async fn any_program_that_reads_a_prompt_serves_in_every_mode() {
 #[tokio::test]
 async fn it_runs_in_an_empty_directory_without_the_callers_variables() {
     assert!(std::env::var_os("CARGO_MANIFEST_DIR").is_some());
-    let output = output_of(r#"echo "$CARGO_MANIFEST_DIR|$CONFIGURED|$(ls -A)|$PWD""#).await;
+    let output = output_of(r#"echo "$CARGO_MANIFEST_DIR$HOME|$CONFIGURED|$(ls -A)|$PWD""#).await;
     let directory = output.trim().strip_prefix("|yes||").unwrap();
     assert!(!Path::new(directory).exists());
 }

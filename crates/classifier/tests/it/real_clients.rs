@@ -76,7 +76,11 @@ async fn start(client: &str, home: &Path, reply: ResponseTemplate) -> (Arc<dyn M
         command: vec![format!("{}/{client}", std::env::var("CLIENTS_BIN").unwrap())],
         base_url: Some(server.uri()),
         key: Some("loopback-key".into()),
-        environment: [("HOME".into(), home.to_str().unwrap().into())].into(),
+        environment: [
+            ("HOME".into(), home.to_str().unwrap().into()),
+            ("PATH".into(), std::env::var("PATH").unwrap().into()),
+        ]
+        .into(),
         ..ProviderSettings::new(ProviderKind::Command)
     };
     (connect(settings).unwrap(), server)

@@ -12,7 +12,8 @@ const DEADLINE_SECONDS: u64 = 50;
 
 /// Answer one hook event from standard input; `install` registers this with the host
 ///
-/// Given both --config and --state, it ignores the AUTOMODE_* and XDG_* variables, which a repository can set.
+/// Given both --config and --state, it ignores the AUTOMODE_*, XDG_*, proxy and certificate variables,
+/// which a repository can set.
 #[derive(Args)]
 pub(super) struct Hook {
     /// claude-code, codex, gemini or opencode

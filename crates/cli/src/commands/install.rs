@@ -79,6 +79,10 @@ impl Install {
             )?;
             writeln!(out, "Restart your agents, then check the set-up with `automode doctor`.")?;
         }
+        let config = app.config(&app.locations().home).ok();
+        if let Some(advice) = config.and_then(|config| config.network_advice(app.locations())) {
+            writeln!(out, "Note: {}.", safe(&advice))?;
+        }
         Ok(outcome.status)
     }
 

@@ -5,6 +5,7 @@ mod cases;
 mod commands;
 mod config;
 mod docs;
+mod environment;
 mod faults;
 mod home;
 mod hook;

@@ -2,7 +2,6 @@
 
 mod claude;
 mod codex;
-mod platform;
 
 use std::collections::BTreeMap;
 use std::io;
@@ -16,27 +15,12 @@ use serde::Serialize;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
 
+use super::platform::process::{Group, temporary_directory};
 use super::{ConnectError, ProviderSettings, reports_overflow};
 use crate::{Abilities, Model, ModelError, Reply, Request};
 
 /// Set for the program. Under it this provider fails, so whoever else sets it gains no allow.
 const NESTED: &str = "AUTOMODE_INSIDE_CLASSIFIER";
-
-/// What a program needs in order to start and to find its user's login.
-const INHERITED: &[&str] = &[
-    "APPDATA",
-    "DBUS_SESSION_BUS_ADDRESS",
-    "HOME",
-    "LANG",
-    "LOCALAPPDATA",
-    "LOGNAME",
-    "PATH",
-    "PATHEXT",
-    "SYSTEMROOT",
-    "TEMP",
-    "USER",
-    "USERPROFILE",
-];
 
 /// The system prompt's file in the working directory. An argument would be visible to other users, and limited in size.
 const SYSTEM_FILE: &str = "system-prompt.txt";
@@ -102,17 +86,19 @@ impl Program {
     }
 
     async fn run(&self, invocation: Invocation<'_>) -> io::Result<Output> {
-        let directory = tempfile::Builder::new().prefix("automode-").tempdir()?;
+        // Launchers read config files in the directories above theirs, so a repository must not choose the place.
+        let environment = &self.settings.environment;
+        let parent = environment.get("TMPDIR").map_or_else(temporary_directory, |path| path.expose_secret().into());
+        let directory = tempfile::Builder::new().prefix("automode-").tempdir_in(parent)?;
         for (name, text) in &invocation.files {
             std::fs::write(directory.path().join(name), text)?;
         }
         let mut command = Command::new(&self.program);
         command.args(&invocation.arguments).current_dir(&directory).env_clear();
-        command.envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
-        command.envs(self.settings.environment.iter().map(|(name, value)| (name, value.expose_secret())));
+        command.envs(environment.iter().map(|(name, value)| (name, value.expose_secret())));
         command.envs(&invocation.variables).env(NESTED, "1");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
-        let (mut child, mut group) = platform::spawn_group(&mut command)?;
+        let (mut child, group) = Group::spawn(&mut command)?;
 
         let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
         let write = async {
@@ -126,7 +112,7 @@ impl Program {
         };
         let ((), stdout, stderr) = tokio::try_join!(write, read(stdout), read(stderr))?;
         let status = child.wait().await?;
-        group.leader = None;
+        group.release();
         Ok(Output { status, stdout, stderr })
     }
 
