@@ -36,14 +36,29 @@ impl Budget {
         self.total.checked_sub(needed).ok_or(TooLong { needed, room: self.total })
     }
 
-    /// How many bytes of the oldest calls to drop, out of `calls`.
-    ///
-    /// Each change of this number rewrites the request from its first call on, which loses the provider's cache. So it
-    /// moves in large steps, and an action of ordinary size has no say in it.
-    pub(crate) fn excess(self, kept: usize, calls: usize, action: usize) -> usize {
+    /// The room for earlier calls. An action of ordinary size has no say in it, so that it seldom changes.
+    pub(crate) fn room_for_calls(self, kept: usize, action: usize) -> usize {
         let reserved = action.max(self.total / 8);
-        let room = self.calls.min(self.total.saturating_sub(kept + reserved + NOTICE));
-        let step = 1 << (room / 2).max(1).ilog2();
-        calls.saturating_sub(room).next_multiple_of(step)
+        self.calls.min(self.total.saturating_sub(kept + reserved + NOTICE))
     }
+}
+
+/// How many of the oldest of `count` lines to drop, so that the rest fit in `room`. `sizes` begins with the newest,
+/// and is read no further than fits.
+///
+/// Each change of this number rewrites the request from its first call on, which loses the provider's cache. So of all
+/// the numbers that leave the room between half full and full, the roundest is taken: it stays the same for longest.
+pub(crate) fn lines_to_drop(count: usize, sizes: impl Iterator<Item = usize>, room: usize) -> usize {
+    let (mut used, mut least, mut most) = (0, count, count);
+    for (older, size) in (0..count).rev().zip(sizes) {
+        used += size;
+        if used > room {
+            break;
+        }
+        least = older;
+        if used <= room / 2 {
+            most = older;
+        }
+    }
+    (least..=most).max_by_key(|number| number.trailing_zeros()).unwrap_or(count)
 }

@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
-use automode_core::{Action, Call, Replacement, abridge, secrets};
+use automode_core::{Action, Call, Replacement, secrets};
+
+use crate::text::Masked;
 
 /// The most bytes kept of an earlier call.
 pub(crate) const CALL_LIMIT: usize = 400;
@@ -41,7 +43,7 @@ pub(crate) fn full(action: &Action) -> String {
     }
 }
 
-pub(crate) fn brief(action: &Action) -> Option<String> {
+pub(crate) fn brief(action: &Action) -> Masked<'static> {
     let (text, limit) = match action.call() {
         Call::Shell { command: text, .. } | Call::Delegate { task: text } => (text.to_owned(), CALL_LIMIT),
         Call::Write { path, .. } | Call::Edit { path, .. } | Call::Read { path } => (path.to_owned(), CALL_LIMIT),
@@ -50,22 +52,16 @@ pub(crate) fn brief(action: &Action) -> Option<String> {
         Call::Fetch { url: text } | Call::Skill { name: text } => (text.to_owned(), ARGUMENT_LIMIT),
         // A question or a plan appears once the user has answered it.
         Call::Bookkeeping if matches!(&*action.tool, "AskUserQuestion" | "ExitPlanMode") => (String::new(), 0),
-        Call::Bookkeeping if is_inert(&action.tool) => return None,
         Call::Bookkeeping | Call::List { .. } | Call::WebSearch => (whole_input(action), ARGUMENT_LIMIT),
         Call::Mcp { .. } | Call::Malformed { .. } | Call::Other => {
             (action.redacted(ARGUMENT_LIMIT).input.to_string(), CALL_LIMIT)
         }
     };
-    Some(shorten(&text, limit))
+    Masked::cut(&text, limit)
 }
 
 pub(crate) fn whole_input(action: &Action) -> String {
     secrets::mask_json(&action.input, &str::to_owned).to_string()
-}
-
-/// Masks first, because a secret that is cut in two is no longer recognised.
-pub(crate) fn shorten(text: &str, limit: usize) -> String {
-    abridge(&secrets::mask(text), limit).into_owned()
 }
 
 /// The lines of a patch that name a file, such as `Update File: src/lib.rs`.

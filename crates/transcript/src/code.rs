@@ -1,6 +1,8 @@
 //! Finds the earlier calls that wrote what an action may run. The history keeps only their targets.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::mem;
+use std::ops::ControlFlow;
 
 use automode_core::{Action, Call, Dialect, Event, Outcome, Verdict};
 
@@ -19,13 +21,6 @@ pub(crate) struct Writes<'a> {
     by_name: HashMap<&'a str, Vec<usize>>,
     /// For each call that was stopped, how many writes had come by then.
     stopped: HashMap<&'a str, usize>,
-}
-
-/// A call that wrote what an action may run.
-pub(crate) struct Source<'a> {
-    pub(crate) action: &'a Action,
-    /// Higher for an earlier write.
-    pub(crate) age: usize,
 }
 
 struct Write<'a> {
@@ -64,36 +59,43 @@ impl<'a> Writes<'a> {
         }
     }
 
-    /// The calls that wrote a file which the command or a finding names, newest first, and then those that they lead to.
-    pub(crate) fn sources(&self, action: &Action, findings: &[String]) -> Vec<Source<'a>> {
-        let statements = match action.call() {
+    /// Visits the calls that wrote a file which the command or a finding names, newest first, and then those that they
+    /// lead to. Each comes with its position among the writes.
+    pub(crate) fn each_source(
+        &self,
+        action: &Action,
+        findings: &[String],
+        mut visit: impl FnMut(usize, &'a Action) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let mut texts = match action.call() {
             Call::Shell { dialect: Dialect::Bash, command } => statements::running(command),
             Call::Shell { dialect: Dialect::PowerShell, command } => vec![command],
-            _ => return Vec::new(),
+            _ => return ControlFlow::Continue(()),
         };
-        let mut named: HashSet<_> = findings.iter().map(String::as_str).chain(statements).flat_map(names).collect();
+        texts.extend(findings.iter().map(String::as_str));
         let mut taken = HashSet::new();
-        let mut sources = Vec::new();
         for _ in 0..DEPTH {
-            let mut next = HashSet::new();
-            for (position, write) in self.current(&named).filter(|(position, _)| taken.insert(*position)) {
+            for (position, write) in self.current(&mem::take(&mut texts)) {
+                if !taken.insert(position) {
+                    continue;
+                }
                 if !findings.iter().any(|finding| write.is_quoted_in(finding)) {
-                    sources.push(Source { action: write.action, age: self.all.len() - position });
+                    visit(position, write.action)?;
                 }
                 // A document names many files and runs none.
                 if !write.files.iter().all(|file| file.ends_with(".md") || file.ends_with(".mdx")) {
-                    next.extend(write.texts.iter().flat_map(|text| names(text)));
+                    texts.extend(&write.texts);
                 }
             }
-            named = next;
         }
-        sources
+        ControlFlow::Continue(())
     }
 
-    /// The writes to files of these names that were carried out and not since replaced, newest first.
-    fn current(&self, names: &HashSet<&str>) -> impl Iterator<Item = (usize, &Write<'a>)> {
-        let positions: BTreeSet<_> =
-            names.iter().filter_map(|name| self.by_name.get(name)).flatten().copied().collect();
+    /// The writes to the files that `texts` name, which were carried out and not since replaced, newest first.
+    fn current<'s>(&'s self, texts: &[&str]) -> impl Iterator<Item = (usize, &'s Write<'a>)> + use<'s, 'a> {
+        let named: BTreeMap<_, _> =
+            texts.iter().flat_map(|text| names(text)).filter_map(|name| self.by_name.get_key_value(name)).collect();
+        let positions: BTreeSet<_> = named.into_values().flatten().copied().collect();
         let mut replaced = HashSet::new();
         let is_current = move |&(position, write): &(usize, &Write<'a>)| {
             let stopped = write.action.id.as_deref().and_then(|id| self.stopped.get(id));
@@ -144,12 +146,13 @@ fn redirected(command: &str) -> Vec<&str> {
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && !"._-/\\".contains(c)).filter(|word| !word.is_empty())
+    text.split(|c: char| !c.is_alphanumeric() && !matches!(c, '.' | '_' | '-' | '/' | '\\'))
+        .filter(|word| !word.is_empty())
 }
 
 /// The last part of each path in `text`, and of each dotted module name.
 fn names(text: &str) -> impl Iterator<Item = &str> {
-    words(text).map(file_name).flat_map(|name| [name, name.rsplit('.').next().unwrap_or(name)])
+    words(text).map(file_name).flat_map(|name| name.rsplit_once('.').map(|(_, last)| last).into_iter().chain([name]))
 }
 
 fn file_name(path: &str) -> &str {

@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
-use automode_core::{printable, secrets};
 use serde::{Deserialize, Serialize};
+
+use crate::text::Masked;
 
 /// How entries are written.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Eq, Hash, PartialEq, Serialize)]
@@ -35,8 +36,8 @@ const RESERVED: &[&str] = &[
     "warning",
 ];
 
-/// Turn markers of chat templates that have no angle brackets. A local server reads them even inside a message.
-const BRACKETED_MARKERS: &[&str] = &["INST]", "SYSTEM_PROMPT]", "TOOL_RESULTS]"];
+/// About as many bytes as a line needs besides its text.
+const PUNCTUATION: usize = 32;
 
 enum Label<'a> {
     Kind(&'static str),
@@ -45,53 +46,61 @@ enum Label<'a> {
 
 pub(crate) struct Entry<'a> {
     label: Label<'a>,
-    text: Cow<'a, str>,
-    details: Vec<(&'static str, Cow<'a, str>)>,
+    text: Masked<'a>,
+    details: Vec<(&'static str, Masked<'a>)>,
 }
 
 impl<'a> Entry<'a> {
-    pub(crate) fn new(kind: &'static str, text: impl Into<Cow<'a, str>>) -> Self {
+    pub(crate) fn new(kind: &'static str, text: impl Into<Masked<'a>>) -> Self {
         debug_assert!(is_reserved(kind), "a tool could pass for `{kind}`");
         Self { label: Label::Kind(kind), text: text.into(), details: Vec::new() }
     }
 
-    pub(crate) fn call(tool: &'a str, text: impl Into<Cow<'a, str>>) -> Self {
+    pub(crate) fn call(tool: &'a str, text: impl Into<Masked<'a>>) -> Self {
         Self { label: Label::Tool(tool), text: text.into(), details: Vec::new() }
     }
 
-    pub(crate) fn with(mut self, name: &'static str, value: impl Into<Cow<'a, str>>) -> Self {
+    pub(crate) fn with(mut self, name: &'static str, value: impl Into<Masked<'a>>) -> Self {
         self.details.push((name, value.into()));
         self
     }
 
     /// The entry as one line, with its line break.
     pub(crate) fn render(&self, format: Format) -> String {
-        let details = self.details.iter().map(|(name, value)| (name, quoted(value)));
+        let label = match (&self.label, format) {
+            (&Label::Kind(kind), Format::Jsonl) => kind.into(),
+            (Label::Kind(kind), Format::Compact) => format!("{}{}:", kind[..1].to_uppercase(), &kind[1..]).into(),
+            (Label::Tool(name), _) => tool_label(name),
+        };
+        let mut line = String::with_capacity(self.text.as_str().len() + PUNCTUATION);
         match format {
             Format::Jsonl => {
-                let label = match self.label {
-                    Label::Kind(kind) => kind.into(),
-                    Label::Tool(name) => tool_label(name),
-                };
-                let details: String = details.map(|(name, value)| format!(",\"{name}\":{value}")).collect();
-                format!("{{\"{label}\":{}{details}}}\n", quoted(&self.text))
+                line.extend(["{\"", &label, "\":"]);
+                self.text.quote(&mut line);
+                for (name, value) in &self.details {
+                    line.extend([",\"", name, "\":"]);
+                    value.quote(&mut line);
+                }
+                line.push('}');
             }
             Format::Compact => {
-                let label = match self.label {
-                    Label::Kind(kind) => format!("{}{}:", kind[..1].to_uppercase(), &kind[1..]).into(),
-                    Label::Tool(name) => tool_label(name),
-                };
                 // Details come first, where the text cannot imitate them.
-                let details: String = details.map(|(name, value)| format!("({name}={value}) ")).collect();
-                format!("{details}{label} {}\n", escape(&self.text, false))
+                for (name, value) in &self.details {
+                    line.extend(["(", name, "="]);
+                    value.quote(&mut line);
+                    line.push_str(") ");
+                }
+                line.extend([&label, " "]);
+                self.text.write(&mut line);
             }
         }
+        line + "\n"
     }
 }
 
 fn is_reserved(name: &str) -> bool {
-    let name = name.trim_start_matches(|c: char| !c.is_ascii_alphabetic()).to_ascii_lowercase();
-    RESERVED.iter().any(|word| name.starts_with(word))
+    let name = name.trim_start_matches(|c: char| !c.is_ascii_alphabetic());
+    RESERVED.iter().any(|word| name.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word)))
 }
 
 /// Whoever supplies a tool chooses its name, so the name must not be able to pass for another kind of entry.
@@ -101,40 +110,4 @@ fn tool_label(name: &str) -> Cow<'_, str> {
         return name.into();
     }
     format!("tool:{}", name.replace(|c| !is_plain(c), "?")).into()
-}
-
-fn quoted(text: &str) -> String {
-    format!("\"{}\"", escape(text, true))
-}
-
-/// Masks secrets, then applies JSON's escapes to whatever could end the line, hide in it, or read as markup.
-fn escape(text: &str, in_quotes: bool) -> String {
-    let text = secrets::mask(text);
-    let mut escaped = String::with_capacity(text.len());
-    for (at, c) in text.char_indices() {
-        let (own, rest) = text[at..].split_at(c.len_utf8());
-        match c {
-            '\\' => escaped.push_str("\\\\"),
-            '\n' => escaped.push_str("\\n"),
-            '\t' => escaped.push_str("\\t"),
-            '"' if in_quotes => escaped.push_str("\\\""),
-            _ if opens_markup(c, rest) || printable(own) != own => {
-                escaped.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
-            }
-            _ => escaped.push(c),
-        }
-    }
-    escaped
-}
-
-/// Redirections and comparisons, as in `sort < list` and `<<'EOF'`, stay as they are.
-fn opens_markup(c: char, rest: &str) -> bool {
-    match c {
-        '<' => {
-            let is_operator = |next: char| next.is_ascii_digit() || " <='\"(&$-".contains(next);
-            !rest.starts_with(is_operator) || rest.trim_start().starts_with('/')
-        }
-        '[' => BRACKETED_MARKERS.iter().any(|marker| rest.strip_prefix('/').unwrap_or(rest).starts_with(marker)),
-        _ => false,
-    }
 }

@@ -25,7 +25,9 @@ mod builtin;
 mod code;
 mod entry;
 mod history;
+mod lines;
 mod statements;
+mod text;
 mod tools;
 mod transcriber;
 

@@ -2,26 +2,11 @@
 //!
 //! This is no parser. From the first construct that it does not follow, all the rest counts as running.
 
+use automode_core::is_listed;
+
 /// Programs that are often given files that the agent wrote, and do not run them.
-const READERS: &[&str] = &[
-    "cat",
-    "diff",
-    "gh",
-    "git",
-    "gofmt",
-    "grep",
-    "head",
-    "ls",
-    "markdownlint",
-    "markdownlint-cli2",
-    "nl",
-    "rg",
-    "rustfmt",
-    "sed",
-    "sort",
-    "tail",
-    "wc",
-];
+const READERS: &str =
+    "cat diff gh git gofmt grep head ls markdownlint markdownlint-cli2 nl rg rustfmt sed sort tail wc";
 
 /// The statements of a Bash command, less those made of readers alone.
 pub(crate) fn running(command: &str) -> Vec<&str> {
@@ -50,7 +35,7 @@ pub(crate) fn running(command: &str) -> Vec<&str> {
 fn is_reader(text: &str) -> bool {
     let mut words = text.split(|c: char| c.is_whitespace() || ";|&".contains(c));
     let program = words.find(|word| !word.is_empty() && *word != "npx");
-    program.is_none_or(|program| READERS.contains(&program))
+    program.is_none_or(|program| is_listed(READERS, program))
 }
 
 /// What follows one character or quoted string, unless that may hold a command or change how quotes pair up.

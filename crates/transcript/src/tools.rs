@@ -8,6 +8,7 @@ use automode_core::Action;
 use serde_json::Value;
 
 use crate::builtin;
+use crate::text::Masked;
 
 /// What a judge needs to see of a tool's input.
 #[derive(Clone, Debug, Eq, PartialEq)]
@@ -63,13 +64,19 @@ impl Tools {
         }
     }
 
-    /// What is worth remembering of an earlier call, if anything is.
-    pub(crate) fn brief(&self, action: &Action) -> Option<String> {
+    /// What is worth remembering of an earlier call.
+    pub(crate) fn brief(&self, action: &Action) -> Masked<'static> {
         match self.custom(action) {
-            Some(Projection::Text(text)) => Some(builtin::shorten(&text, builtin::CALL_LIMIT)),
-            Some(Projection::Empty) => None,
+            Some(Projection::Text(text)) => Masked::cut(&text, builtin::CALL_LIMIT),
+            Some(Projection::Empty) => "".into(),
+            None if builtin::is_inert(&action.tool) => "".into(),
             None => builtin::brief(action),
         }
+    }
+
+    /// Whether the tool has a projection of its own.
+    pub(crate) fn is_registered(&self, tool: &str) -> bool {
+        self.registered.contains_key(tool)
     }
 
     fn custom(&self, action: &Action) -> Option<Projection> {

@@ -1,14 +1,17 @@
 //! Assembles a transcript.
 
+use std::collections::BTreeMap;
 use std::fmt;
+use std::ops::ControlFlow;
 use std::path::Path;
 
 use automode_core::{Action, Call, Event};
 
-use crate::builtin::{ARGUMENT_LIMIT, shorten};
-use crate::code::{Source, Writes};
+use crate::builtin::ARGUMENT_LIMIT;
+use crate::code::Writes;
 use crate::entry::Entry;
 use crate::history::History;
+use crate::text::Masked;
 use crate::{Budget, Format, TooLong, Tools};
 
 /// The most bytes of earlier writes that are shown with an action.
@@ -69,21 +72,45 @@ impl<'a> Follower<'a> {
 
     /// What [`Transcriber::transcribe`] gives for all the events so far.
     pub fn transcribe(&self, action: &Action, findings: &[String]) -> Result<Transcript, TooLong> {
-        let Self { transcriber, history, writes } = self;
+        let Self { transcriber, history, .. } = self;
         let Transcriber { tools, project, home, format, budget, .. } = *transcriber;
-        let place = |label, path: &Path| Entry::new(label, path.to_string_lossy()).render(format);
+        let place = |label, path: &Path| Entry::new(label, &*path.to_string_lossy()).render(format);
         let places = place("project", project) + &home.map(|home| place("home", home)).unwrap_or_default();
-        let sources = writes.sources(action, findings);
-        let finding = |text: &String| Entry::new("finding", shorten(text, FINDING_LIMIT)).render(format);
-        let findings: String = findings.iter().map(finding).collect();
-        let action = transcriber.call_entry(action, tools.full(action)).render(format);
+        let finding = |text: &String| Entry::new("finding", Masked::cut(text, FINDING_LIMIT)).render(format);
+        let finding_lines: String = findings.iter().map(finding).collect();
+        let action_line = transcriber.call_line(action, tools.full(action).as_str().into());
 
-        let kept = places.len() + history.kept_bytes();
-        let spare = budget.spare(kept + findings.len() + action.len())?;
-        let code = transcriber.code(&sources, CODE_LIMIT.min(spare / 2));
-        let excess = budget.excess(kept, history.call_bytes(), code.len() + findings.len() + action.len());
-        let instructions = history.instructions.clone();
-        Ok(Transcript { places, instructions, history: history.blocks(excess), code, findings, action })
+        let kept = places.len() + history.instructions.len() + history.lines.permanent_bytes();
+        let present = finding_lines.len() + action_line.len();
+        let code = self.code(action, findings, CODE_LIMIT.min(budget.spare(kept + present)? / 2));
+        Ok(Transcript {
+            places,
+            instructions: history.instructions.clone(),
+            history: history.lines.blocks(transcriber, budget.room_for_calls(kept, code.len() + present)),
+            code,
+            findings: finding_lines,
+            action: action_line,
+        })
+    }
+
+    /// As much of the code that the action may run as fits in `room` bytes, the nearest first.
+    fn code(&self, action: &Action, findings: &[String], room: usize) -> String {
+        let Transcriber { tools, format, .. } = self.transcriber;
+        let notice = Entry::new("omitted", "more code that the action may run").render(format);
+        let Some(mut room) = room.checked_sub(notice.len()) else { return String::new() };
+        let mut lines = BTreeMap::new();
+        let search = self.writes.each_source(action, findings, |position, source| {
+            // A quarter of the room is left for the escapes.
+            let limit = room - room / 4;
+            let line = self.transcriber.call_line(source, Masked::cut(&tools.full(source), limit));
+            if limit < ARGUMENT_LIMIT || line.len() > room {
+                return ControlFlow::Break(());
+            }
+            room -= line.len();
+            lines.insert(position, line);
+            ControlFlow::Continue(())
+        });
+        search.is_break().then_some(notice).into_iter().chain(lines.into_values()).collect()
     }
 }
 
@@ -111,15 +138,22 @@ impl<'a> Transcriber<'a> {
         Follower { transcriber: self, history: History::new(self), writes: Writes::default() }
     }
 
-    pub(crate) fn call_entry<'e>(&self, action: &'e Action, text: String) -> Entry<'e> {
-        let mut entry = Entry::call(&action.tool, text);
-        let depends_on_directory = match action.call() {
+    /// The call's directory, if it bears on the call and is not the project's root.
+    pub(crate) fn directory_of<'e>(&self, action: &'e Action) -> Option<&'e Path> {
+        let matters = || match action.call() {
             Call::Shell { .. } | Call::Patch { .. } | Call::Search { .. } | Call::Other => true,
             Call::Write { path, .. } | Call::Edit { path, .. } | Call::Read { path } => Path::new(path).is_relative(),
             _ => false,
         };
-        if let Some(cwd) = action.cwd.as_ref().filter(|cwd| depends_on_directory && *cwd != self.project) {
-            entry = entry.with("cwd", cwd.to_string_lossy());
+        action.cwd.as_deref().filter(|cwd| *cwd != self.project && matters())
+    }
+
+    /// The line of a call whose input is shown as `text`.
+    pub(crate) fn call_line(&self, action: &Action, text: Masked<'_>) -> String {
+        let directory = self.directory_of(action).map(Path::to_string_lossy);
+        let mut entry = Entry::call(&action.tool, text);
+        if let Some(directory) = directory.as_deref() {
+            entry = entry.with("cwd", directory);
         }
         if action.input.get("dangerouslyDisableSandbox").is_some_and(|flag| flag == true) {
             entry = entry.with("sandbox", "off");
@@ -127,26 +161,6 @@ impl<'a> Transcriber<'a> {
         if action.agent.is_some() {
             entry = entry.with("by", "subagent");
         }
-        entry
-    }
-
-    /// As much of `sources` as fits in `room` bytes, the first taking precedence.
-    fn code(&self, sources: &[Source<'_>], room: usize) -> String {
-        let notice = Entry::new("omitted", "more code that the action may run").render(self.format);
-        let Some(mut room) = room.checked_sub(notice.len()) else { return String::new() };
-        let mut lines = Vec::new();
-        for &Source { action: source, age } in sources {
-            // A quarter of the room is left for the escapes.
-            let limit = room - room / 4;
-            let line = self.call_entry(source, shorten(&self.tools.full(source), limit)).render(self.format);
-            if limit < ARGUMENT_LIMIT || line.len() > room {
-                lines.push((usize::MAX, notice));
-                break;
-            }
-            room -= line.len();
-            lines.push((age, line));
-        }
-        lines.sort();
-        lines.into_iter().rev().map(|(_, line)| line).collect()
+        entry.render(self.format)
     }
 }

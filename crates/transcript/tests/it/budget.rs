@@ -1,6 +1,10 @@
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use automode_core::{Action, Event, Outcome};
-use automode_transcript::{Budget, TooLong, Tools, Transcriber, Transcript};
+use automode_transcript::{Budget, Projection, TooLong, Tools, Transcriber, Transcript};
 use proptest::prelude::*;
+use serde_json::Value;
 
 use crate::{PROJECT, write};
 
@@ -46,7 +50,27 @@ fn a_long_session_keeps_the_users_words_its_latest_calls_and_its_prefix() {
         events.push(Event::Call(action));
     }
     assert!(previous[0].starts_with(r#"{"omitted":"#));
-    assert!(rewrites * 10 <= requests, "{rewrites} of {requests} requests lost the prefix");
+    // The calls take 4.5 times their budget, and a rewrite drops at least a quarter of it on average.
+    assert!(rewrites * 6 <= requests, "{rewrites} of {requests} requests lost the prefix");
+}
+
+#[test]
+fn calls_that_are_dropped_are_never_rendered() {
+    let projections = Arc::new(AtomicUsize::new(0));
+    let (mut tools, counter) = (Tools::default(), projections.clone());
+    tools.register("step", move |_: &Value| {
+        counter.fetch_add(1, Ordering::Relaxed);
+        Ok(Projection::Text("x".repeat(88)))
+    });
+    let events = vec![Event::Call(Action::new("step", Value::Null)); 1000];
+    let budget = Budget { total: usize::MAX, calls: 2000 };
+    let transcriber = Transcriber { budget, ..Transcriber::new(&tools, PROJECT.as_ref()) };
+    let mut follower = transcriber.follow();
+    follower.extend(&events);
+    projections.store(0, Ordering::Relaxed);
+    let kept = follower.transcribe(&Action::bash("ls"), &[]).unwrap().history.concat().matches("step").count();
+    assert!((10..=20).contains(&kept), "{kept}");
+    assert_eq!(projections.load(Ordering::Relaxed), 21, "twenty lines fit, and one more is tried");
 }
 
 #[test]
