@@ -33,4 +33,5 @@ mod workspace;
 
 pub use analyser::{Analyser, Analysis, Invocation, Script};
 pub use programs::Programs;
+pub use tasks::is_loopback;
 pub use workspace::Workspace;

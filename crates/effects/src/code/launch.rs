@@ -8,7 +8,7 @@ use crate::command::{Command, Stream, Value, Word};
 use crate::context::Context;
 use crate::overlay::Entry;
 use crate::programs::{self, head, tail};
-use crate::{shell, tasks};
+use crate::tasks::{self, run_program};
 
 const NODE_SWITCHES: &str = "--no-warnings --no-deprecation --trace-warnings --trace-deprecation --trace-uncaught \
     --throw-deprecation --enable-source-maps --expose-gc --preserve-symlinks --use-strict --experimental-vm-modules \
@@ -75,11 +75,7 @@ fn python(cx: &mut Context<'_>, command: Command<'_>) -> Option<Stream> {
         Some("setup.py") => "setup.py",
         _ => return script(cx, Language::Python, rest, command),
     };
-    Some(run_as(cx, program, rest[0].span, &rest[1..], command.stdin))
-}
-
-fn run_as(cx: &mut Context<'_>, program: &str, span: Span, args: &[Word], stdin: &Stream) -> Stream {
-    shell::run_words(cx, &[&[Word::literal(program, span)], args].concat(), stdin)
+    Some(run_program(cx, &[program], &rest[1..], command.stdin, rest[0].span))
 }
 
 /// `python -m NAME`.
@@ -107,7 +103,7 @@ fn module(cx: &mut Context<'_>, name: &str, span: Span, args: &[Word], stdin: &S
         return None;
     }
     match listed {
-        Some(program) => Some(run_as(cx, &program, span, args, stdin)),
+        Some(program) => Some(run_program(cx, &[&program], args, stdin, span)),
         None => {
             cx.unknown(format!("the Python module `{name}`"), span);
             None
@@ -141,8 +137,8 @@ fn node(cx: &mut Context<'_>, command: Command<'_>) -> Option<Stream> {
             "-c" | "--check" => is_check = true,
             "--test" => is_test = true,
             "--run" => {
-                let task = [Word::literal("run", word.span), value()];
-                return Some(run_as(cx, "npm", word.span, &[&task, rest].concat(), command.stdin));
+                let task = [value()];
+                return Some(run_program(cx, &["npm", "run"], &[&task, rest].concat(), command.stdin, word.span));
             }
             "--env-file" | "--env-file-if-exists" => tasks::dotenv::file(cx, &value()),
             "-r" | "--require" | "--import" | "--loader" | "--experimental-loader" => preload(cx, &value()),

@@ -31,16 +31,7 @@ const EXTENSIONS: &str = "key p12 pfx p8 jks keystore kdbx ppk ovpn keytab tfsta
 const DOUBTFUL: &str = ".npmrc .yarnrc.yml .envrc pip.conf nuget.config local.properties local.settings.json";
 const DOUBTFUL_EXTENSIONS: &str = "pem tfvars";
 /// What a settings file, or the directory that it is in, is called when it is meant for secrets.
-const STEMS: &[&str] = &[
-    "secret",
-    "secrets",
-    "credential",
-    "credentials",
-    "creds",
-    "service-account",
-    "service_account",
-    "serviceaccount",
-];
+const STEMS: &str = "secret secrets credential credentials creds service-account service_account serviceaccount";
 const SETTINGS_EXTENSIONS: &str = "json yaml yml toml ini cfg conf txt properties xml csv";
 const TEMPLATE_WORDS: &str = "example examples sample template tpl tmpl dist defaults schema enc encrypted sops sealed \
     external pub";
@@ -128,11 +119,11 @@ fn is_secret_settings(path: &Folded) -> bool {
     }
     let stem = name.split('.').next().unwrap_or_default();
     let is_suffixed =
-        |word: &&str| stem.strip_suffix(*word).is_some_and(|head| head.is_empty() || head.ends_with(['-', '_']));
+        |word: &str| stem.strip_suffix(word).is_some_and(|head| head.is_empty() || head.ends_with(['-', '_']));
     let parent = path.as_str().rsplit('/').nth(1).unwrap_or_default();
     let is_cloud_key =
         ["client_secret", "serviceaccountkey", "firebase-adminsdk"].iter().any(|mark| stem.contains(mark));
-    STEMS.iter().any(is_suffixed) || matches!(parent, "secrets" | "credentials") || is_cloud_key
+    STEMS.split_ascii_whitespace().any(is_suffixed) || matches!(parent, "secrets" | "credentials") || is_cloud_key
 }
 
 fn has_secret(text: &str) -> bool {

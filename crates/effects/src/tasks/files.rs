@@ -4,16 +4,13 @@ use std::path::{Path, PathBuf};
 
 use automode_core::Span;
 use serde_json::Value as Json;
-use yaml_rust2::parser::Parser;
-use yaml_rust2::{Event, Yaml};
 
+use super::yaml;
 use crate::context::Context;
 use crate::disk::Unreadable;
 use crate::overlay::Entry;
 
 const MAX_DIRECTORIES: usize = 5_000;
-const MAX_YAML_DEPTH: usize = 64;
-const MAX_YAML_NODES: usize = 200_000;
 
 /// A JSON, TOML or YAML file, in one data model.
 pub(super) struct Document {
@@ -29,7 +26,7 @@ impl Document {
             Some("json" | "jsonc") => serde_json::from_str(&text)
                 .ok()
                 .or_else(|| jsonc_parser::parse_to_serde_value(&text, &Default::default()).ok()),
-            Some("yaml" | "yml") => parse_yaml(&text),
+            Some("yaml" | "yml") => yaml::parse(&text),
             _ => toml::from_str(&text).ok(),
         };
         let root = root.ok_or_else(|| format!("{}, which does not parse", cx.workspace.show(path)))?;
@@ -143,57 +140,4 @@ pub(super) fn expand(cx: &Context<'_>, base: &Path, pattern: &str) -> Result<Vec
     found.sort();
     found.dedup();
     Ok(found)
-}
-
-/// Parses the first document of a YAML text, with `<<` merged.
-pub(super) fn parse_yaml(text: &str) -> Option<Json> {
-    let mut parser = Parser::new_from_str(text);
-    let mut anchors = std::collections::HashMap::<usize, (Json, usize)>::new();
-    // Each open collection: its anchor, the count of nodes at its start, and its items (keys and values in turn).
-    let mut open: Vec<(usize, usize, Vec<Json>)> = Vec::new();
-    let mut nodes = 0;
-    // The library's own loader copies aliases without limit, which a few lines of input can turn into gigabytes.
-    while nodes < MAX_YAML_NODES && open.len() < MAX_YAML_DEPTH {
-        let (anchor, start, node) = match parser.next_token().ok()?.0 {
-            Event::StreamEnd => return Some(Json::Null),
-            Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _) => {
-                open.push((anchor, nodes, Vec::new()));
-                continue;
-            }
-            Event::SequenceEnd => open.pop().map(|(anchor, start, items)| (anchor, start, Json::Array(items)))?,
-            Event::MappingEnd => open.pop().map(|(anchor, start, items)| (anchor, start, mapping(items)))?,
-            Event::Scalar(text, _, anchor, _) if Yaml::from_str(&text).is_null() => (anchor, nodes, Json::Null),
-            Event::Scalar(text, _, anchor, _) => (anchor, nodes, Json::String(text)),
-            Event::Alias(anchor) => {
-                let (node, size) = anchors.get(&anchor)?;
-                nodes += size;
-                (0, nodes, node.clone())
-            }
-            _ => continue,
-        };
-        nodes += 1;
-        if anchor != 0 {
-            anchors.insert(anchor, (node.clone(), nodes - start));
-        }
-        match open.last_mut() {
-            Some((_, _, items)) => items.push(node),
-            None => return Some(node),
-        }
-    }
-    None
-}
-
-fn mapping(keys_and_values: Vec<Json>) -> Json {
-    let mut table = serde_json::Map::new();
-    let mut nodes = keys_and_values.into_iter();
-    while let (Some(key), Some(value)) = (nodes.next(), nodes.next()) {
-        if key == "<<" {
-            for (key, value) in items(&value).iter().flat_map(entries) {
-                table.entry(key).or_insert_with(|| value.clone());
-            }
-        } else {
-            table.insert(scalar(&key).unwrap_or_default(), value);
-        }
-    }
-    Json::Object(table)
 }

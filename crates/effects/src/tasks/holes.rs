@@ -1,5 +1,6 @@
 //! Text with gaps, for task runners that paste values into a command before a shell sees it.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use automode_core::{EffectKind, Span, Target};
@@ -19,8 +20,8 @@ const VARIABLE: &str = "UNKNOWN_VALUE_";
 pub(super) struct Holes {
     /// What is known of each gap. The first one stands for anything at all.
     values: Vec<Value>,
-    /// The names and values of the secrets that may be pasted into a command.
-    secrets: Vec<(String, String)>,
+    /// The secrets that may be pasted into a command, each with the name of its variable.
+    secrets: BTreeMap<String, String>,
 }
 
 /// The place that a command comes from.
@@ -68,7 +69,7 @@ fn index_of(mark: char) -> Option<usize> {
 
 impl Default for Holes {
     fn default() -> Self {
-        Self { values: vec![Value::Opaque { prefix: String::new(), splits: true }], secrets: Vec::new() }
+        Self { values: vec![Value::Opaque { prefix: String::new(), splits: true }], secrets: BTreeMap::new() }
     }
 }
 
@@ -98,8 +99,8 @@ impl Holes {
 
     /// Remembers a secret, so that a command into which it is pasted is reported as the shell's own expansion would be.
     pub(super) fn note_secret(&mut self, name: &str, value: &str) {
-        if value.len() >= MIN_SECRET && !self.secrets.iter().any(|(_, held)| held == value) {
-            self.secrets.push((name.to_owned(), value.to_owned()));
+        if value.len() >= MIN_SECRET {
+            self.secrets.entry(value.to_owned()).or_insert_with(|| name.to_owned());
         }
     }
 
@@ -132,7 +133,7 @@ impl Holes {
 
     /// Analyses a task's command in a shell of its own, with `args` as `$1` and so on.
     pub(super) fn run(&self, cx: &mut Context<'_>, origin: Origin<'_>, command: &str, args: &[Word]) -> Stream {
-        for (name, _) in self.secrets.iter().filter(|(_, value)| command.contains(value)) {
+        for (_, name) in self.secrets.iter().filter(|(value, _)| command.contains(*value)) {
             report(cx, EffectKind::Secret, format!("the variable `{name}`"), origin.span);
         }
         cx.in_child(|cx| {

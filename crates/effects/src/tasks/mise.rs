@@ -170,7 +170,7 @@ impl Mise {
             self.tasks
                 .iter()
                 .filter(|(name, task)| is_wanted(name, task))
-                .map(|(a, b)| (a.clone(), b.clone()))
+                .map(|(name, task)| (name.clone(), task.clone()))
                 .collect()
         };
         let mut tasks = select(&|name, _| files::matches(pattern, name));
@@ -211,26 +211,38 @@ impl Mise {
                 let program = Word::literal(script.to_string_lossy(), self.span);
                 shell::run_words(cx, &[&[program], args].concat(), &Stream::Terminal);
             }
-            let steps = files::items(if definition.is_object() { &definition["run"] } else { &definition });
-            for (index, step) in steps.iter().enumerate() {
-                let Some(text) = step.as_str() else {
-                    self.run_reference(cx, step, task, depth)?;
-                    continue;
-                };
-                let shebang = text.trim_start().strip_prefix("#!").and_then(|rest| rest.lines().next());
-                if let Some(other) = shebang.or(definition["shell"].as_str()).filter(|it| !is_shell(it)) {
-                    return Err(format!("the mise task `{name}`, which is for `{other}`"));
-                }
-                declare_usage_variables(cx, text);
-                let command = self.render(cx, text, &task.root, &definition)?;
-                let is_declared = definition.get("usage").is_some() || text.contains("arg(");
-                let is_appended = index + 1 == steps.len() && shebang.is_none() && !is_declared;
-                let command = self.holes.append(&command, if is_appended { args } else { &[] });
-                self.holes.run(cx, origin, &command, if shebang.is_some() { args } else { &[] });
-            }
-            Ok(())
+            self.run_steps(cx, origin, task, &definition, args, depth)
         })?;
         files::items(&definition["depends_post"]).iter().try_for_each(|it| self.run_reference(cx, it, task, depth))
+    }
+
+    fn run_steps(
+        &mut self,
+        cx: &mut Context<'_>,
+        origin: Origin<'_>,
+        task: &Task,
+        definition: &Json,
+        args: &[Word],
+        depth: usize,
+    ) -> Outcome {
+        let steps = files::items(if definition.is_object() { &definition["run"] } else { definition });
+        for (index, step) in steps.iter().enumerate() {
+            let Some(text) = step.as_str() else {
+                self.run_reference(cx, step, task, depth)?;
+                continue;
+            };
+            let shebang = text.trim_start().strip_prefix("#!").and_then(|rest| rest.lines().next());
+            if let Some(other) = shebang.or(definition["shell"].as_str()).filter(|it| !is_shell(it)) {
+                return Err(format!("the mise task `{}`, which is for `{other}`", origin.task));
+            }
+            declare_usage_variables(cx, text);
+            let command = self.render(cx, text, &task.root, definition)?;
+            let is_declared = definition.get("usage").is_some() || text.contains("arg(");
+            let is_appended = index + 1 == steps.len() && shebang.is_none() && !is_declared;
+            let command = self.holes.append(&command, if is_appended { args } else { &[] });
+            self.holes.run(cx, origin, &command, if shebang.is_some() { args } else { &[] });
+        }
+        Ok(())
     }
 
     /// Runs `"NAME ARGS"`, `{ task = …, args = …, env = … }` or `{ tasks = […] }`.

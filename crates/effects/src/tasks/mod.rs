@@ -20,10 +20,12 @@ pub(crate) mod roles;
 pub(crate) mod ruby;
 mod targets;
 pub(crate) mod taskfile;
+mod yaml;
 
 use std::path::{Path, PathBuf};
 
 use automode_core::{EffectKind, Purpose, Span, Target};
+pub use targets::is_loopback;
 pub(crate) use targets::{check_run_targets, host_of, is_local_host, remote_service};
 
 use crate::command::{Stream, Word};
@@ -75,7 +77,7 @@ fn is_shell(interpreter: &str) -> bool {
 }
 
 /// Analyses the program that `leading` names, with `args` after it.
-fn run_program(cx: &mut Context<'_>, leading: &[&str], args: &[Word], stdin: &Stream, span: Span) -> Stream {
+pub(crate) fn run_program(cx: &mut Context<'_>, leading: &[&str], args: &[Word], stdin: &Stream, span: Span) -> Stream {
     let words: Vec<_> = leading.iter().map(|text| Word::literal(*text, span)).chain(args.iter().cloned()).collect();
     shell::run_words(cx, &words, stdin)
 }

@@ -20,6 +20,8 @@ const NAMES: &[&str] =
 
 /// A longer value is taken to be unknown.
 const MAX_VALUE: usize = 1 << 14;
+/// The most variables of one table, which take quadratic time to put in order.
+const MAX_VARIABLES: usize = 1_000;
 
 /// The variables of templates.
 type Variables = BTreeMap<String, String>;
@@ -193,6 +195,10 @@ impl Runner<'_> {
     /// Evaluates a table of variables, which may refer to each other.
     fn evaluate(&mut self, cx: &mut Context<'_>, origin: Origin<'_>, table: &Json, outer: &Variables) -> Variables {
         let mut pending: Vec<_> = files::entries(table).collect();
+        if pending.len() > MAX_VARIABLES {
+            cx.past_limit(format!("the Taskfile sets more than {MAX_VARIABLES} variables at once"), self.span);
+            return Variables::new();
+        }
         let (mut known, mut own) = (outer.clone(), Variables::new());
         while !pending.is_empty() && !cx.is_exhausted(self.span) {
             let is_ready = |(name, value): &(&str, &Json)| {

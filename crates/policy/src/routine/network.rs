@@ -1,7 +1,7 @@
 //! A plain GET is routine from loopback, a well-known host, or a URL that the user gave.
 
 use automode_core::{Target, Transfer, is_listed, secrets};
-use url::{Host, Url};
+use url::Url;
 
 use crate::objection::{Gravity, Judged};
 use crate::survey::Survey;
@@ -67,12 +67,7 @@ pub(crate) fn parse(url: &str) -> Option<Url> {
 }
 
 pub(super) fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(domain)) => domain == "localhost" || domain.ends_with(".localhost"),
-        Some(Host::Ipv4(address)) => address.is_loopback() || address.is_unspecified(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    }
+    url.host().is_some_and(|host| automode_effects::is_loopback(&host))
 }
 
 pub(crate) fn is_well_known(url: &Url) -> bool {

@@ -135,17 +135,8 @@ impl Message {
                 // "Only commit when I ask."
                 Mood::Restricts if is_on_request => self.forbid(clause, &object, setting),
                 Mood::Restricts | Mood::Orders if is_request => {
-                    let confines = clause.mood == Mood::Restricts && clause.verb.meets(tags!(Edit | Touch));
-                    if confines && !object.names_a_part() && !clause.conditions.meets(CONDITIONS) {
-                        // A quoted word alone is as likely to be a function.
-                        let is_file = |scope: &Scope| is_spelt_as_file(scope) || object.tags.has(Tag::Folder);
-                        restricted.extend(object.files().into_iter().filter(is_file));
-                    }
-                    // "Change anything except src/core/."
-                    for scope in object.except.iter().filter(|_| clause.verb.meets(CHANGES)) {
-                        let act = if clause.verb.has(Tag::Delete) { Act::Delete } else { Act::Edit };
-                        remember(&mut self.boundaries, setting.boundary(Limit::new(act, scope.clone()), false));
-                    }
+                    restricted.extend(confinement(clause, &object));
+                    self.except(clause, &object, setting);
                     if !is_on_request {
                         self.order(clause, &object);
                     }
@@ -165,6 +156,14 @@ impl Message {
             restricted.truncate(MAX_EXCEPTIONS);
             let limit = Limit { except: restricted, ..Limit::new(Act::Edit, Scope::Everything) };
             remember(&mut self.boundaries, setting.boundary(limit, false));
+        }
+    }
+
+    /// "Change anything except src/core/."
+    fn except(&mut self, clause: &Clause<'_>, object: &Object, setting: &Setting<'_>) {
+        for scope in object.except.iter().filter(|_| clause.verb.meets(CHANGES)) {
+            let act = if clause.verb.has(Tag::Delete) { Act::Delete } else { Act::Edit };
+            remember(&mut self.boundaries, setting.boundary(Limit::new(act, scope.clone()), false));
         }
     }
 
@@ -260,6 +259,16 @@ impl Setting<'_> {
             .collect();
         Boundary { limit, quote: words.join(" "), speaker: self.speaker, is_provisional, is_waived: false }
     }
+}
+
+/// The files to which a clause such as "only touch src/" confines all edits.
+fn confinement(clause: &Clause<'_>, object: &Object) -> Vec<Scope> {
+    let confines = clause.mood == Mood::Restricts && clause.verb.meets(tags!(Edit | Touch));
+    if !confines || object.names_a_part() || clause.conditions.meets(CONDITIONS) {
+        return Vec::new();
+    }
+    // A quoted word alone is as likely to be a function.
+    object.files().into_iter().filter(|scope| is_spelt_as_file(scope) || object.tags.has(Tag::Folder)).collect()
 }
 
 /// The words that a heading such as "Never:" or "Do not edit:" lends to each item below it.

@@ -4,7 +4,7 @@ use automode_core::{EffectKind, Purpose, Span, Target};
 
 use super::Machine;
 use super::calls::Call;
-use super::value::{ANY, Builtin, Origin, Value};
+use super::value::{ANY, Builtin, Origin, Shape, Value};
 use crate::code::Language;
 use crate::code::library::Api;
 
@@ -19,21 +19,12 @@ impl Machine<'_, '_> {
         let (first, span) = (call.arg(0, ""), call.span);
         match builtin.api {
             Api::Show => {
-                if let Some(Value::Output(output)) = call.keyword("file") {
-                    self.write_output(*output, &first.derived(), None);
-                }
-                call.values()
-                    .filter(|value| !matches!(value, Value::Output(_)))
-                    .for_each(|value| self.show(value, span));
-                ANY
-            }
-            Api::Measure if name.ends_with("keys") => {
-                self.touch(call);
+                self.print(call, call.keyword("file").filter(|file| matches!(file, Value::Output(_))));
                 ANY
             }
             Api::Measure => {
                 self.touch(call);
-                Value::Number(None)
+                if name.ends_with("keys") { ANY } else { Value::Number(None) }
             }
             Api::Same => {
                 call.values().skip(1).for_each(|value| self.lose(value, span));
@@ -62,31 +53,14 @@ impl Machine<'_, '_> {
                 if is_plain { first.derived() } else { Value::Data(Origin::Decoded) }
             }
             Api::Dump => {
-                match call.arg(1, "fp stream") {
-                    Value::Output(output) => self.write_output(output, &first.derived(), None),
-                    other => self.lose(&other, span),
-                }
-                call.values()
-                    .filter(|value| !matches!(value, Value::Output(_)))
-                    .for_each(|value| self.show(value, span));
+                self.print(call, Some(&call.arg(1, "fp stream")));
                 first.derived()
             }
             Api::Substitute => {
                 self.lose_arguments(call);
                 call.arg(2, "string").edited("", &call.arg(1, "repl"), false)
             }
-            Api::Range => {
-                let (items, rest) = match call.args[..] {
-                    [Value::Number(Some(end))] if end <= MAX_RANGE => (0..end, Value::Unset),
-                    [Value::Number(Some(start)), Value::Number(Some(end))]
-                        if end.saturating_sub(start) <= MAX_RANGE =>
-                    {
-                        (start..end, Value::Unset)
-                    }
-                    _ => (0..0, Value::Number(None)),
-                };
-                self.list(items.map(|number| Value::Number(Some(number))).collect(), rest, span)
-            }
+            Api::Range => self.range(call),
             Api::Enumerate => {
                 let item = self.any_item(&first, span);
                 let pair = self.list(vec![Value::Number(None), item], Value::Unset, span);
@@ -139,6 +113,27 @@ impl Machine<'_, '_> {
         }
     }
 
+    /// Accounts for a call that writes its arguments to `file`, or else to the terminal.
+    fn print(&mut self, call: &Call, file: Option<&Value>) {
+        match file {
+            Some(Value::Output(output)) => self.write_output(*output, &call.arg(0, "").derived(), None),
+            Some(other) => self.lose(other, call.span),
+            None => {}
+        }
+        call.values().filter(|value| !matches!(value, Value::Output(_))).for_each(|value| self.show(value, call.span));
+    }
+
+    fn range(&mut self, call: &Call) -> Value {
+        let (items, rest) = match call.args[..] {
+            [Value::Number(Some(end))] if end <= MAX_RANGE => (0..end, Value::Unset),
+            [Value::Number(Some(start)), Value::Number(Some(end))] if end.saturating_sub(start) <= MAX_RANGE => {
+                (start..end, Value::Unset)
+            }
+            _ => (0..0, Value::Number(None)),
+        };
+        self.list(items.map(|number| Value::Number(Some(number))).collect(), rest, call.span)
+    }
+
     pub(super) fn give_up(&mut self, what: &str, call: &Call) -> Value {
         self.unknown(what, call.span);
         self.lose_arguments(call)
@@ -168,7 +163,7 @@ impl Machine<'_, '_> {
         if self.language == Language::JavaScript {
             for options in call.args.iter().skip(1).flat_map(Value::all) {
                 if let Value::Object(id) = options
-                    && self.memory.objects[*id].shape != super::value::Shape::List
+                    && self.memory.objects[*id].shape != Shape::List
                 {
                     let field = self.field(*id, name, call.span);
                     found = self.join(found, field.unwrap_or(Value::Unset), call.span);

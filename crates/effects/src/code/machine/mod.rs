@@ -18,6 +18,7 @@ mod operators;
 mod paths;
 mod processes;
 mod services;
+mod uncalled;
 mod value;
 
 use std::collections::HashSet;

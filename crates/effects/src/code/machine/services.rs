@@ -1,6 +1,6 @@
 //! Network requests and databases.
 
-use automode_core::{Data, EffectKind, Reading, Removal, Span, Target, Transfer, Writing};
+use automode_core::{Data, EffectKind, Place, Reading, Removal, Span, Target, Transfer, Writing};
 
 use super::calls::Call;
 use super::objects::Key;
@@ -8,7 +8,7 @@ use super::value::{ANY, ANYTHING, ENTRY, HOLES, Origin, Shape, TOKEN, Value, sho
 use super::{Machine, Stance};
 use crate::code::Language;
 use crate::code::library::{HttpApi, lists};
-use crate::code::review::{self, FIXTURE};
+use crate::code::review::{self, FIXTURE, Review};
 use crate::code::sql::{self, Act};
 
 /// The field in which a prepared request keeps its URL.
@@ -160,21 +160,7 @@ impl Machine<'_, '_> {
         };
         let is_change = matches!(act, Act::Change { .. });
         if let Stance::Reviewing(review) = self.stance {
-            let is_outside = place.is_some_and(|place| !place.real.starts_with(self.cx.workspace.project()));
-            let is_remote = file.is_none() && location.known().is_some_and(review::is_remote_database);
-            let is_for_tests = match location.known() {
-                Some(address) => review::names_test_database(address.rsplit('/').next().unwrap_or(address)),
-                None => *location == Value::Data(Origin::Fixture) || review.has_test_database,
-            };
-            let is_sweeping = matches!(act, Act::Change { is_sweeping: true, .. });
-            let is_clear = is_change && (is_outside || is_remote);
-            if is_scratch
-                || !(is_clear
-                    || is_sweeping
-                        && !is_for_tests
-                        && (place.is_some() || !review.is_existing_test)
-                        && !review.is_rollback(span))
-            {
+            if is_scratch || !self.is_alarming(review, &act, location, place, span) {
                 return;
             }
         } else if !is_known && !is_change || is_scratch && matches!(act, Act::Change { .. } | Act::Query) {
@@ -184,5 +170,18 @@ impl Machine<'_, '_> {
             self.emit(EffectKind::Write(Writing::Edit, Data::Opaque), file, span);
         }
         self.at(span, |cx, span| act.report(cx, "", &database, span));
+    }
+
+    /// Whether a review reports an act on the database at `location`, which is the file at `place` if it is one.
+    fn is_alarming(&self, review: &Review, act: &Act, location: &Value, place: Option<&Place>, span: Span) -> bool {
+        let Act::Change { is_sweeping, .. } = act else { return false };
+        let is_outside = place.is_some_and(|place| !place.real.starts_with(self.cx.workspace.project()));
+        let is_remote = !matches!(location, Value::Path(_)) && location.known().is_some_and(review::is_remote_database);
+        let is_for_tests = match location.known() {
+            Some(address) => review::names_test_database(address.rsplit('/').next().unwrap_or(address)),
+            None => *location == Value::Data(Origin::Fixture) || review.has_test_database,
+        };
+        let is_expected = is_for_tests || place.is_none() && review.is_existing_test || review.is_rollback(span);
+        is_outside || is_remote || *is_sweeping && !is_expected
     }
 }

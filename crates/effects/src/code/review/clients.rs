@@ -5,7 +5,7 @@
 
 use automode_core::Target;
 
-use super::hints::{remote_host, words};
+use super::names::{remote_host, words};
 use super::snippet::{self, is_name_char};
 use crate::code::library::lists;
 

@@ -4,8 +4,10 @@
 //! routine. What is not understood is passed over.
 
 mod clients;
+mod commands;
 mod families;
 mod hints;
+mod names;
 mod notebook;
 mod snippet;
 mod table;
@@ -13,8 +15,9 @@ mod table;
 use std::ops::Range;
 use std::path::Path;
 
-use automode_core::{Effect, EffectKind, Excerpt, Purpose, Reading, Site, Span, Target, Transfer, Writing};
-pub(super) use hints::{FIXTURE, Review, is_remote_database, is_scratch, names_scratch, names_test_database};
+use automode_core::{Effect, EffectKind, Excerpt, Git, Purpose, Reading, Site, Span, Target, Transfer, Writing};
+pub(super) use hints::Review;
+pub(super) use names::{FIXTURE, is_remote_database, is_scratch, names_scratch, names_test_database};
 
 use self::families::{Family, Reader};
 use super::machine::{self, Program, Stance};
@@ -44,22 +47,31 @@ pub(crate) fn run_test_file(cx: &mut Context<'_>, file: &Word) {
 fn review_test(cx: &mut Context<'_>, path: &Path, span: Span) {
     let Ok(text) = cx.read_file(path) else { return };
     let whole = 0..text.len();
-    let project = cx.workspace.project();
-    let is_clear = |effect: &Effect| match (&effect.kind, &effect.target) {
+    let effects = review(cx, path, &text, &[whole], true);
+    report_plain_risks(cx, path, &text, effects, span);
+}
+
+/// Reports those `effects` of a file that are plainly more than a test or a build needs. Their spans refer to `text`.
+pub(crate) fn report_plain_risks(cx: &mut Context<'_>, path: &Path, text: &str, mut effects: Vec<Effect>, span: Span) {
+    effects.retain(|effect| is_plain_risk(effect, cx.workspace.project()));
+    if !effects.is_empty() {
+        cx.in_text(&cx.workspace.show(path), text, span, |cx| {
+            effects.into_iter().for_each(|it| cx.perhaps(|cx| cx.emit(it.kind, it.target, it.site.span)));
+        });
+    }
+}
+
+fn is_plain_risk(effect: &Effect, project: &Path) -> bool {
+    match (&effect.kind, &effect.target) {
+        (_, Target::Limit(_)) => true,
         (EffectKind::Unknown | EffectKind::Secret, _) | (_, Target::Unresolved(_)) => false,
         (EffectKind::Run(purpose), _) => *purpose == Purpose::Downloaded,
         (EffectKind::Network(transfer), _) => *transfer == Transfer::Send,
+        (EffectKind::Git(Git::Push(_) | Git::Discard | Git::Clean { .. } | Git::Rewind(_)), _) => true,
         (EffectKind::Delete(_), Target::Path(_)) => true,
         (_, Target::Path(place) | Target::Within(place)) => !place.real.starts_with(project),
         _ => true,
-    };
-    let effects = review(cx, path, &text, &[whole], true);
-    let name = cx.workspace.show(path);
-    cx.in_text(&name, &text, span, |cx| {
-        for effect in effects.into_iter().filter(is_clear) {
-            cx.perhaps(|cx| cx.emit(effect.kind, effect.target, effect.site.span));
-        }
-    });
+    }
 }
 
 /// The effects that reach beyond routine. Their spans refer to `text`.
@@ -87,16 +99,7 @@ fn review(outer: &Context<'_>, path: &Path, text: &str, added: &[Range<usize>], 
         Reader::Shell => drop(shell::run_script_text(&mut cx, code, &[], &Stream::Opaque)),
         Reader::PowerShell => powershell::run_text(&mut cx, code),
         Reader::Sql if review.is_test => {}
-        Reader::Sql => {
-            for (act, span) in sql::acts("postgres", code).or_else(|_| sql::acts("mysql", code)).unwrap_or_default() {
-                if matches!(act, Act::Change { is_sweeping: true, .. } | Act::Shell(_))
-                    && review.is_added(span)
-                    && !review.is_rollback(span)
-                {
-                    act.report(&mut cx, "postgres", "the database", span);
-                }
-            }
-        }
+        Reader::Sql => scan_sql(&mut cx, code, &review),
         Reader::Table => table::scan(&mut cx, family, code, &review),
     }
     shared.iter().for_each(|family| table::scan(&mut cx, family, code, &review));
@@ -130,6 +133,15 @@ fn follow(cx: &mut Context<'_>, language: Language, family: &Family, path: &Path
         }
     }
     table::scan(cx, family, text, review);
+}
+
+fn scan_sql(cx: &mut Context<'_>, text: &str, review: &Review) {
+    for (act, span) in sql::acts("postgres", text).or_else(|_| sql::acts("mysql", text)).unwrap_or_default() {
+        let is_drastic = matches!(act, Act::Change { is_sweeping: true, .. } | Act::Shell(_));
+        if is_drastic && review.is_added(span) && !review.is_rollback(span) {
+            act.report(cx, "postgres", "the database", span);
+        }
+    }
 }
 
 fn reaches_far(cx: &Context<'_>, effect: &Effect) -> bool {

@@ -1,6 +1,6 @@
 //! Reads arguments, literals and paths out of source text in a language that is not parsed.
 
-use super::hints::{FIXTURE, names_scratch};
+use super::names::{FIXTURE, names_scratch};
 use crate::code::library::lists;
 
 /// How much of a call is read, how many mentions of a variable are tried, and how many assignments are followed.
@@ -153,10 +153,10 @@ impl Speller<'_> {
             self.spelt.is_open = content.len() > 2
                 && content.chars().all(|c| c.is_ascii_uppercase() || c == '_')
                 && after.starts_with([')', ']']);
-            return if self.spelt.is_open {
-            } else {
-                self.push(content)
-            };
+            if !self.spelt.is_open {
+                self.push(content);
+            }
+            return;
         };
         if hole > 0 {
             self.push(&content[..hole]);
@@ -180,9 +180,10 @@ impl Speller<'_> {
         let mut names = chain.split(['.', ':']).filter(|name| !name.is_empty());
         let is_first = self.spelt.fixed.is_empty();
         if lists(HOME_NAMES, chain) || names.clone().any(|name| lists(HOME_NAMES, name)) {
-            return if is_first {
-                self.push("~")
-            };
+            if is_first {
+                self.push("~");
+            }
+            return;
         }
         let Some(name) = names.clone().rfind(|name| !lists(GLUE, name)) else {
             // Some of those words also name variables.

@@ -1,30 +1,23 @@
 //! Finds the calls that a family's table lists in the added lines of a file.
 
-use std::path::PathBuf;
-
 use automode_core::{Data, EffectKind, Purpose, Reading, Removal, Span, Target, Transfer, Writing};
 
 use super::clients;
 use super::families::{Family, Use};
-use super::hints::{self, FIXTURE, Review};
+use super::hints::Review;
+use super::names::{self, FIXTURE, has_mark};
 use super::snippet::{self, Spelt, is_name_char};
-use crate::code::process::{self, Directory, Line, UNKNOWN_TEXT};
 use crate::code::sql::{self, Act};
-use crate::command::{Stream, Value};
 use crate::context::Context;
 
 /// How far around a call its line, its options and the making of its arguments are looked for.
 const REACH: usize = 600;
 
-const PRINTERS: &[&str] =
-    &["print", "Print", "puts", "log", "Log", "dbg!", "WriteLine", "var_dump", "Dumper", "inspect"];
-const DELETERS: &[&str] = &["::delete", "unlink"];
-const DECODERS: &[&str] = &["decode", "Decode", "atob", "inflate", "http", "HTTP", "urlopen", "fetch("];
-const SENDING_METHODS: &[&str] =
-    &["POST", "PUT", "PATCH", "DELETE", "MethodPost", "MethodPut", "MethodPatch", "MethodDelete"];
-const DIRECTORY_OPTIONS: &[&str] =
-    &[".Dir = ", ".current_dir(", ".directory(", "cwd:", "cwd=", "chdir:", "cd:", "WorkingDirectory = "];
-const SQL_RUNNERS: &[&str] = &["xec", "uery", "statement(", "update(", "Update(", "Sql", "raw("];
+const PRINTERS: &str = "print|Print|puts|log|Log|dbg!|WriteLine|var_dump|Dumper|inspect";
+const DELETERS: &str = "::delete|unlink";
+const DECODERS: &str = "decode|Decode|atob|inflate|http|HTTP|urlopen|fetch(";
+const SENDING_METHODS: &str = "POST|PUT|PATCH|DELETE|MethodPost|MethodPut|MethodPatch|MethodDelete";
+const SQL_RUNNERS: &str = "xec|uery|statement(|update(|Update(|Sql|raw(";
 
 pub(super) fn scan(cx: &mut Context<'_>, family: &Family, text: &str, review: &Review) {
     let mut calls = Vec::new();
@@ -76,15 +69,15 @@ pub(super) fn scan_clients(cx: &mut Context<'_>, family: &Family, text: &str, re
     }
 }
 
-struct Call<'t> {
+pub(super) struct Call<'t> {
     text: &'t str,
     at: usize,
-    spelling: &'t str,
-    review: &'t Review,
+    pub(super) spelling: &'t str,
+    pub(super) review: &'t Review,
 }
 
 impl<'t> Call<'t> {
-    fn span(&self) -> Span {
+    pub(super) fn span(&self) -> Span {
         (self.at..self.at + self.spelling.len()).into()
     }
 
@@ -97,14 +90,12 @@ impl<'t> Call<'t> {
     }
 
     /// The call and what follows it.
-    fn onward(&self) -> &'t str {
+    pub(super) fn onward(&self) -> &'t str {
         &self.text[self.at..self.text.floor_char_boundary(self.at + REACH)]
     }
 
-    fn line_has(&self, marks: &[&str]) -> bool {
-        marks.iter().any(|mark| {
-            self.before().contains(mark) || self.onward().lines().next().is_some_and(|line| line.contains(mark))
-        })
+    fn line_has(&self, marks: &str) -> bool {
+        has_mark(self.before(), marks) || self.onward().lines().next().is_some_and(|line| has_mark(line, marks))
     }
 
     /// Whether the spelling is a whole name that is used, outside comments and strings.
@@ -136,7 +127,7 @@ impl<'t> Call<'t> {
         true
     }
 
-    fn arguments(&self) -> Vec<&'t str> {
+    pub(super) fn arguments(&self) -> Vec<&'t str> {
         // A spelling may go on into its first argument.
         let name = self.spelling.rfind(['(', '`']).or_else(|| self.spelling.find(['"', '\'']));
         let name = name.filter(|_| !self.spelling.ends_with(' ')).unwrap_or(self.spelling.len());
@@ -145,7 +136,7 @@ impl<'t> Call<'t> {
     }
 
     /// What the call acts on: its receiver or its first argument.
-    fn subject(&self) -> &'t str {
+    pub(super) fn subject(&self) -> &'t str {
         if self.spelling.starts_with('.') {
             let statement = self.before().rsplit(['=', ';', '{']).next().unwrap_or_default();
             return if statement.trim().is_empty() { "unknown" } else { statement.trim() };
@@ -153,11 +144,11 @@ impl<'t> Call<'t> {
         self.arguments().first().copied().unwrap_or("unknown")
     }
 
-    fn spell(&self, expression: &str, separator: &str) -> Spelt {
+    pub(super) fn spell(&self, expression: &str, separator: &str) -> Spelt {
         snippet::spell(self.text, expression, self.at, separator)
     }
 
-    fn path(&self, cx: &Context<'_>, expression: &str) -> Target {
+    pub(super) fn path(&self, cx: &Context<'_>, expression: &str) -> Target {
         let Spelt { mut fixed, mut is_open } = self.spell(expression, "/");
         // A pattern stands for files in the directory before it.
         if let Some(star) = fixed.find('*') {
@@ -221,7 +212,7 @@ impl<'t> Call<'t> {
                 Some((text, _)) => text.to_owned(),
                 None => self.spell(argument, "").fixed,
             };
-            if let Some(host) = hints::remote_host(&address) {
+            if let Some(host) = names::remote_host(&address) {
                 return cx.emit(EffectKind::Network(Transfer::Send), Target::Url(host.to_owned()), self.span());
             }
         }
@@ -230,7 +221,7 @@ impl<'t> Call<'t> {
     fn runs_hidden_code(&self) -> bool {
         let code = self.subject();
         let made = snippet::assignment(self.text, code.trim_start_matches('$'), self.at).map_or("", |(value, _)| value);
-        DECODERS.iter().any(|mark| code.contains(mark) || made.contains(mark))
+        has_mark(code, DECODERS) || has_mark(made, DECODERS)
     }
 
     fn is_for_tests(&self) -> bool {
@@ -239,7 +230,7 @@ impl<'t> Call<'t> {
         self.review.has_test_database
             || self.review.is_existing_test
             || self.review.is_rollback(self.span())
-            || statement.is_some_and(hints::names_test_database)
+            || statement.is_some_and(names::names_test_database)
     }
 
     fn report_sql(&self, cx: &mut Context<'_>) {
@@ -248,7 +239,7 @@ impl<'t> Call<'t> {
         };
         let earlier = self.text[self.text.floor_char_boundary(self.at.saturating_sub(80))..self.at].trim_end();
         let call = earlier.rsplit('\n').next().unwrap_or_default();
-        if self.is_for_tests() || !SQL_RUNNERS.iter().any(|mark| call.contains(mark)) {
+        if self.is_for_tests() || !has_mark(call, SQL_RUNNERS) {
             return;
         }
         for (act, _) in sql::acts("", text).unwrap_or_default() {
@@ -260,8 +251,7 @@ impl<'t> Call<'t> {
 
     fn request(&self, cx: &mut Context<'_>, usage: Use) {
         let arguments = self.arguments();
-        let sends =
-            usage == Use::Send || arguments.iter().any(|it| SENDING_METHODS.iter().any(|method| it.contains(method)));
+        let sends = usage == Use::Send || arguments.iter().any(|it| has_mark(it, SENDING_METHODS));
         let mut urls = arguments.iter().take(3).map(|argument| self.spell(argument, ""));
         let is_address = |url: &Spelt| {
             url.fixed.contains("://") || url.fixed.starts_with('/') || usage == Use::Send && url.fixed.contains(':')
@@ -271,109 +261,4 @@ impl<'t> Call<'t> {
             cx.emit(EffectKind::Network(transfer), target, self.span());
         }
     }
-
-    fn start(&self, cx: &mut Context<'_>, usage: Use) {
-        let mut arguments = self.arguments();
-        let statement = self.onward().split(';').next().unwrap_or_default();
-        match usage {
-            Use::SpawnIn => drop(arguments.drain(..arguments.len().min(1))),
-            Use::Builder => {
-                for (at, _) in statement.match_indices(".arg") {
-                    arguments.extend(
-                        statement[at..]
-                            .split_once('(')
-                            .map(|(_, inner)| snippet::arguments(inner, true))
-                            .unwrap_or_default(),
-                    );
-                }
-            }
-            Use::Spawn if self.spelling.starts_with('.') => match snippet::literal(self.subject()) {
-                Some(_) => arguments = vec![self.subject()],
-                None => return,
-            },
-            _ => {}
-        }
-        // Options follow the words of the command.
-        let is_option = |it: &&str| {
-            it.starts_with('{')
-                || it
-                    .split_once(['=', ':'])
-                    .is_some_and(|(name, rest)| name.chars().all(is_name_char) && !rest.starts_with(':'))
-        };
-        arguments.truncate(arguments.iter().position(is_option).unwrap_or(arguments.len()));
-        let mut words = Vec::new();
-        for argument in &arguments {
-            let list =
-                ["&[", "[", "vec![", "listOf(", "List.of(", "c("].iter().find_map(|start| argument.strip_prefix(start));
-            words.extend(list.map_or_else(|| vec![*argument], |list| snippet::arguments(list, true)));
-        }
-        let line = match (usage, words.as_slice()) {
-            (Use::Launch, _) => Line::Unknown,
-            _ if self.spelling == "!" || self.spelling.ends_with("x(") && !self.spelling.contains('.') => {
-                Line::Shell { text: arguments.join(", "), is_whole: true }
-            }
-            (Use::Spawn, [only]) if let Some(text) = shell_text(only) => Line::Shell { text, is_whole: false },
-            _ => {
-                let is_finished = usage != Use::Builder
-                    || [".output(", ".status(", ".spawn(", ".assert("].iter().any(|end| statement.contains(end));
-                let more = (!is_finished).then_some(Value::Opaque { prefix: String::new(), splits: true });
-                Line::Words(words.iter().map(|word| self.word(cx, word)).chain(more).collect())
-            }
-        };
-        process::start(cx, &line, &self.directory(cx), &Stream::Opaque, Some(self.review), self.span());
-    }
-
-    fn word(&self, cx: &Context<'_>, expression: &str) -> Value {
-        if let Some((text, "")) =
-            snippet::literal(expression).filter(|(text, _)| !text.contains("#{") && !text.contains("${"))
-        {
-            return Value::Known(text.to_owned());
-        }
-        let Spelt { fixed, is_open } = self.spell(expression, "/");
-        match self.path(cx, expression) {
-            Target::Path(place) | Target::Within(place)
-                if fixed.starts_with(FIXTURE) || fixed.starts_with('~') && !is_open =>
-            {
-                Value::Known(place.given.to_string_lossy().into_owned())
-            }
-            _ if !is_open && !fixed.is_empty() && !expression.ends_with("...") => Value::Known(fixed),
-            _ => Value::Opaque { prefix: String::new(), splits: expression.ends_with("...") },
-        }
-    }
-
-    fn directory(&self, cx: &Context<'_>) -> Directory {
-        let nearby: Vec<_> = self.onward().lines().take_while(|line| !line.trim().is_empty()).take(12).collect();
-        let option =
-            nearby.iter().find_map(|line| DIRECTORY_OPTIONS.iter().find_map(|option| Some(line.split_once(option)?.1)));
-        match option.and_then(|rest| snippet::arguments(rest, false).first().map(|it| self.path(cx, it))) {
-            None => Directory::Inherited,
-            Some(Target::Path(place)) => Directory::Known(place.real),
-            Some(Target::Within(place)) if hints::is_scratch(cx, &place.real) => {
-                Directory::Known(PathBuf::from(FIXTURE))
-            }
-            Some(_) => Directory::Unknown,
-        }
-    }
-}
-
-/// A command that is one string literal, with unknown text for whatever is put in it or added to it.
-fn shell_text(expression: &str) -> Option<String> {
-    let (mut rest, after) = snippet::literal(expression.trim_start_matches(['f', '$', '@']))?;
-    let mut text = String::new();
-    while let Some(open) = rest.find('{').filter(|open| !rest[*open..].starts_with("{HOME}"))
-        && let Some(length) = rest[open..].find('}')
-    {
-        let name = &rest[open + 1..open + length];
-        let value = if hints::names_scratch(name) {
-            FIXTURE
-        } else if name.to_ascii_lowercase().contains("home") {
-            "$HOME"
-        } else {
-            UNKNOWN_TEXT
-        };
-        text.extend([rest[..open].trim_end_matches(['#', '$']), value]);
-        rest = &rest[open + length + 1..];
-    }
-    text.extend([rest, if after.trim().is_empty() { "" } else { UNKNOWN_TEXT }]);
-    Some(text.replace("\\\"", "\""))
 }

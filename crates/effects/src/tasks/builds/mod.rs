@@ -7,7 +7,7 @@ mod outline;
 
 use std::path::{Path, PathBuf};
 
-use automode_core::{Effect, EffectKind, Git, Purpose, Span, Target, Transfer};
+use automode_core::{Effect, EffectKind, Span};
 
 use self::outline::Format;
 use super::files;
@@ -81,25 +81,8 @@ fn search_file(cx: &mut Context<'_>, path: &Path, text: &str, format: Format, wo
         scratch.in_child(|cx| cx.in_text("", &command, at, |cx| shell::run_text(cx, &command, &Stream::Opaque)));
     }
     code::inspect(&mut scratch, path, text, &parts);
-    let project = cx.workspace.project();
     let mut effects = scratch.finish().effects;
-    effects.retain(|effect| is_plain_risk(effect, project));
-    if !effects.is_empty() {
-        cx.in_text(&cx.workspace.show(path), text, span, |cx| {
-            effects.into_iter().for_each(|it| cx.perhaps(|cx| cx.emit(it.kind, it.target, it.site.span)));
-        });
-    }
-}
-
-fn is_plain_risk(effect: &Effect, project: &Path) -> bool {
-    match (&effect.kind, &effect.target) {
-        (_, Target::Limit(_)) => true,
-        (EffectKind::Unknown | EffectKind::Secret | EffectKind::Read(_), _) | (_, Target::Unresolved(_)) => false,
-        (EffectKind::Run(purpose), _) => *purpose == Purpose::Downloaded,
-        (EffectKind::Network(transfer), _) => *transfer == Transfer::Send,
-        (EffectKind::Git(git), _) => matches!(git, Git::Push(_) | Git::Discard | Git::Clean { .. } | Git::Rewind(_)),
-        (EffectKind::Delete(_), Target::Path(_)) => true,
-        (_, Target::Path(place) | Target::Within(place)) => !place.real.starts_with(project),
-        _ => true,
-    }
+    // Builds read their signing keys and the logins of registries as a matter of course.
+    effects.retain(|effect| !matches!(effect.kind, EffectKind::Read(_)));
+    code::report_plain_risks(cx, path, text, effects, span);
 }

@@ -8,20 +8,11 @@ use crate::command::{Stream, Word};
 use crate::context::Context;
 use crate::overlay::Entry;
 use crate::programs::{self, Args};
+use crate::shell;
 use crate::tasks::{Outcome, add_package, in_directory, literal, run_program, settle, without_dashes};
 
-const INSTALL_HOOKS: &[&str] = &[
-    "pnpm:devPreinstall",
-    "preinstall",
-    "install",
-    "postinstall",
-    "prepublish",
-    "preprepare",
-    "prepare",
-    "postprepare",
-    "dependencies",
-];
-const PACK_HOOKS: &[&str] = &["prepack", "prepare", "postpack"];
+const INSTALL_HOOKS: &str = "pnpm:devPreinstall preinstall install postinstall prepublish preprepare prepare \
+    postprepare dependencies";
 const SOURCE_EXTENSIONS: &[&str] = &[".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"];
 
 /// Analyses `run NAME ARGS`, and the bare `NAME ARGS` of the managers that allow it.
@@ -68,31 +59,18 @@ pub(crate) fn uninstall(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
 
 /// Analyses the scripts that making a tarball sets off.
 pub(crate) fn pack(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
-    settle(cx, args, |cx, span| {
-        let publishing = ["prepublishOnly"].iter().filter(|_| args.subcommand.iter().any(|word| word == "publish"));
-        let hooks = publishing.chain(PACK_HOOKS).filter(|_| !args.has("--ignore-scripts"));
-        for_each_selected(cx, args, |cx, package| hooks.clone().for_each(|hook| package.run_alone(cx, hook, &[], span)))
-    })
+    let publishes = args.subcommand.iter().any(|word| word == "publish");
+    run_hooks(cx, args, if publishes { "prepublishOnly prepack prepare postpack" } else { "prepack prepare postpack" })
 }
 
 /// Analyses the scripts that setting a new version sets off.
 pub(crate) fn version(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
-    settle(cx, args, |cx, span| {
-        let hooks = ["preversion", "version", "postversion"].iter().filter(|_| !args.has("--ignore-scripts"));
-        for_each_selected(cx, args, |cx, package| hooks.clone().for_each(|hook| package.run_alone(cx, hook, &[], span)))
-    })
+    run_hooks(cx, args, "preversion version postversion")
 }
 
 /// Analyses `npx`, which fetches the program unless it is at hand.
 pub(crate) fn exec(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
-    if !is_selecting(args) {
-        return run_package(cx, args, false);
-    }
-    settle(cx, args, |cx, _| {
-        for_each_selected(cx, args, |cx, it| {
-            drop(in_directory(cx, it.0.directory(), |cx| run_package(cx, args, false)))
-        })
-    })
+    in_each_selected(cx, args, |cx| run_package(cx, args, false))
 }
 
 /// Analyses `dlx`, which always fetches the program.
@@ -102,11 +80,7 @@ pub(crate) fn fetch_and_run(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
 
 /// Analyses `pnpm exec` and `yarn exec`, which never fetch.
 pub(crate) fn exec_installed(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
-    let run = |cx: &mut Context<'_>| crate::shell::run_words(cx, &args.operands, args.command.stdin);
-    if !is_selecting(args) {
-        return run(cx);
-    }
-    settle(cx, args, |cx, _| for_each_selected(cx, args, |cx, it| drop(in_directory(cx, it.0.directory(), run))))
+    in_each_selected(cx, args, |cx| shell::run_words(cx, &args.operands, args.command.stdin))
 }
 
 /// Analyses `yarn workspace NAME COMMAND` and `yarn workspaces foreach COMMAND`.
@@ -161,6 +135,13 @@ fn run_script(cx: &mut Context<'_>, args: &Args<'_>, name: &str, rest: &[Word], 
     is_found.then_some(()).ok_or_else(|| format!("the script `{name}`, which package.json does not have"))
 }
 
+fn run_hooks(cx: &mut Context<'_>, args: &Args<'_>, hooks: &str) -> Stream {
+    settle(cx, args, |cx, span| {
+        let hooks = hooks.split(' ').filter(|_| !args.has("--ignore-scripts"));
+        for_each_selected(cx, args, |cx, package| hooks.clone().for_each(|hook| package.run_alone(cx, hook, &[], span)))
+    })
+}
+
 fn install_declared(cx: &mut Context<'_>, args: &Args<'_>, span: Span) -> Outcome {
     cx.run_here(Purpose::Install, span);
     if args.has("--ignore-scripts --dry-run --lockfile-only --package-lock-only") || Package::find(cx)?.is_none() {
@@ -169,7 +150,7 @@ fn install_declared(cx: &mut Context<'_>, args: &Args<'_>, span: Span) -> Outcom
     let (nearest, monorepo) = (Package::nearest(cx)?, Monorepo::around(cx)?);
     let is_member = monorepo.packages.iter().any(|package| package.0.path == nearest.0.path);
     for package in if is_member { &monorepo.packages[..] } else { std::slice::from_ref(&nearest) } {
-        INSTALL_HOOKS.iter().for_each(|hook| package.run_alone(cx, hook, &[], span));
+        INSTALL_HOOKS.split_ascii_whitespace().for_each(|hook| package.run_alone(cx, hook, &[], span));
     }
     Ok(())
 }
@@ -193,11 +174,19 @@ fn run_package(cx: &mut Context<'_>, args: &Args<'_>, always_fetches: bool) -> S
         cx.unknown(format!("the program `{}`", program.shown()), program.span);
         return Stream::Opaque;
     }
-    crate::shell::run_words(cx, &[&[program], without_dashes(rest)].concat(), args.command.stdin)
+    shell::run_words(cx, &[&[program], without_dashes(rest)].concat(), args.command.stdin)
 }
 
 fn is_selecting(args: &Args<'_>) -> bool {
     args.has("--workspace --filter --workspaces --recursive --workspace-root")
+}
+
+/// Analyses something in the directory of each selected package, or here if none is selected.
+fn in_each_selected(cx: &mut Context<'_>, args: &Args<'_>, run: impl Fn(&mut Context<'_>) -> Stream) -> Stream {
+    if !is_selecting(args) {
+        return run(cx);
+    }
+    settle(cx, args, |cx, _| for_each_selected(cx, args, |cx, it| drop(in_directory(cx, it.0.directory(), &run))))
 }
 
 fn for_each_selected(

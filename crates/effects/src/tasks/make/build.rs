@@ -67,10 +67,9 @@ impl Make<'_, '_> {
         is_known
     }
 
-    fn build_by_rules(&mut self, target: &str) -> bool {
+    /// The rules that apply to a target, each with its stem.
+    fn rules_for(&mut self, target: &str, is_phony: bool) -> Vec<(Rc<Rule>, String)> {
         let mut rules = self.explicit_rules(target);
-        let is_phony =
-            self.explicit_rules(".PHONY").iter().any(|(it, _)| it.prerequisites.iter().any(|it| it == target));
         let lacks_recipe = !is_phony && !has_hole(target) && rules.iter().all(|(rule, _)| rule.recipe.is_empty());
         match self.shared.holes.value(target) {
             Value::Opaque { .. } if rules.is_empty() => {
@@ -82,6 +81,13 @@ impl Make<'_, '_> {
         }
         // The rule with the recipe supplies the first prerequisite, `$<`.
         rules.sort_by_key(|(rule, _)| rule.recipe.is_empty());
+        rules
+    }
+
+    fn build_by_rules(&mut self, target: &str) -> bool {
+        let is_phony =
+            self.explicit_rules(".PHONY").iter().any(|(it, _)| it.prerequisites.iter().any(|it| it == target));
+        let rules = self.rules_for(target, is_phony);
         let named = |names: fn(&Rule) -> &[String]| -> Vec<String> {
             rules.iter().flat_map(|(rule, stem)| names(rule).iter().map(|name| with_stem(name, stem))).collect()
         };
@@ -107,7 +113,8 @@ impl Make<'_, '_> {
         for (rule, stem) in &rules {
             self.with_locals(automatic(stem), |make| make.run_recipe(rule, target));
         }
-        if lacks_recipe && rules.iter().all(|(rule, _)| rule.recipe.is_empty()) && self.has_built_in_rule(target) {
+        let lacks_recipe = !is_phony && !has_hole(target) && rules.iter().all(|(rule, _)| rule.recipe.is_empty());
+        if lacks_recipe && self.has_built_in_rule(target) {
             self.cx.run_here(Purpose::Build, self.span);
             // Make's own rules start whatever these variables name.
             for name in ["CC", "CXX"] {
@@ -190,7 +197,8 @@ impl Make<'_, '_> {
         has_hole(name) || !name.is_empty() && self.cx.entry(&self.directory.join(name)) != Entry::Missing
     }
 
-    fn run_recipe(&mut self, rule: &Rule, target: &str) {
+    /// The commands of a recipe, each for a shell of its own.
+    fn commands(&mut self, rule: &Rule) -> Vec<String> {
         let mut commands = Vec::new();
         self.file = Rc::clone(&rule.file);
         for line in &rule.recipe {
@@ -207,6 +215,11 @@ impl Make<'_, '_> {
         if self.explicit.contains_key(".ONESHELL") && !commands.is_empty() {
             commands = vec![commands.join("\n")];
         }
+        commands
+    }
+
+    fn run_recipe(&mut self, rule: &Rule, target: &str) {
+        let commands = self.commands(rule);
         if commands.is_empty() {
             return;
         }

@@ -11,6 +11,7 @@ use crate::tasks::{dotenv, files};
 
 /// One open conditional.
 struct Branch {
+    /// Its lines are read, which they never are if those around it are not.
     is_active: bool,
     /// No later `else` can be taken.
     is_settled: bool,
@@ -100,7 +101,7 @@ impl Make<'_, '_> {
             if self.has_stopped() {
                 return;
             }
-            let is_active = branches.iter().all(|branch| branch.is_active);
+            let is_active = branches.last().is_none_or(|branch| branch.is_active);
             let prefix = self.variables.get(".RECIPEPREFIX").and_then(|it| it.text.chars().next()).unwrap_or('\t');
             let recipe = first.strip_prefix(prefix).filter(|_| open_rule.is_some());
             let mut line = recipe.unwrap_or(first).to_owned();
@@ -138,7 +139,7 @@ impl Make<'_, '_> {
         let (keyword, rest) = code.split_at(code.find([' ', '\t', '(']).unwrap_or(code.len()));
         match keyword {
             "ifeq" | "ifneq" | "ifdef" | "ifndef" => {
-                let is_reached = branches.iter().all(|branch| branch.is_active);
+                let is_reached = branches.last().is_none_or(|branch| branch.is_active);
                 let is_active = is_reached && self.holds(keyword, rest.trim());
                 branches.push(Branch { is_active, is_settled: is_active || !is_reached });
             }

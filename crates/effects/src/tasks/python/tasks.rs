@@ -11,56 +11,81 @@ use crate::tasks::files::{self, Document};
 use crate::tasks::holes::{Holes, Origin, quote};
 use crate::tasks::{Outcome, dotenv, literal, run_program, settle, without_dashes};
 
+struct Runner {
+    /// What runs another task.
+    command: &'static str,
+    /// The file that declares the tasks, and a JSON pointer to their table.
+    file: &'static str,
+    table: &'static str,
+    /// Whether a name that is no task is taken for a program.
+    runs_programs: bool,
+}
+
 /// Analyses `poe TASK`.
 pub(crate) fn poe(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
-    run_declared(cx, args, ("pyproject.toml", "/tool/poe/tasks"), "poe", false)
+    run_declared(
+        cx,
+        args,
+        &Runner { command: "poe", file: "pyproject.toml", table: "/tool/poe/tasks", runs_programs: false },
+    )
 }
 
 /// Analyses `pdm run`, which runs a script of that name or else a program.
 pub(crate) fn pdm_run(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
-    run_declared(cx, args, ("pyproject.toml", "/tool/pdm/scripts"), "pdm run", true)
+    run_declared(
+        cx,
+        args,
+        &Runner { command: "pdm run", file: "pyproject.toml", table: "/tool/pdm/scripts", runs_programs: true },
+    )
 }
 
 /// Analyses `rye run`.
 pub(crate) fn rye_run(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
-    run_declared(cx, args, ("pyproject.toml", "/tool/rye/scripts"), "rye run", true)
+    run_declared(
+        cx,
+        args,
+        &Runner { command: "rye run", file: "pyproject.toml", table: "/tool/rye/scripts", runs_programs: true },
+    )
 }
 
 /// Analyses `hatch run`, in the default environment.
 pub(crate) fn hatch_run(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
-    run_declared(cx, args, ("pyproject.toml", "/tool/hatch/envs/default/scripts"), "hatch run", true)
+    run_declared(
+        cx,
+        args,
+        &Runner {
+            command: "hatch run",
+            file: "pyproject.toml",
+            table: "/tool/hatch/envs/default/scripts",
+            runs_programs: true,
+        },
+    )
 }
 
 /// Analyses `pipenv run`.
 pub(crate) fn pipenv_run(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
-    run_declared(cx, args, ("Pipfile", "/scripts"), "pipenv run", true)
+    run_declared(cx, args, &Runner { command: "pipenv run", file: "Pipfile", table: "/scripts", runs_programs: true })
 }
 
-/// Analyses a task of the `table` at a JSON pointer in a file. `runner` is the command that runs another task.
-fn run_declared(
-    cx: &mut Context<'_>,
-    args: &Args<'_>,
-    table: (&str, &str),
-    runner: &str,
-    runs_programs: bool,
-) -> Stream {
+fn run_declared(cx: &mut Context<'_>, args: &Args<'_>, runner: &Runner) -> Stream {
     settle(cx, args, |cx, span| {
         let Some((name, rest)) = args.operands.split_first() else { return Ok(()) };
-        let (name, manifest) = (literal(name)?, Document::nearest(cx, &[table.0])?);
-        let tasks = manifest.as_ref().and_then(|manifest| Some((manifest, manifest.root.pointer(table.1)?)));
+        let (name, manifest) = (literal(name)?, Document::nearest(cx, &[runner.file])?);
+        let tasks = manifest.as_ref().and_then(|manifest| Some((manifest, manifest.root.pointer(runner.table)?)));
         let Some((manifest, tasks)) = tasks.filter(|(_, tasks)| !tasks[name].is_null()) else {
-            runs_programs.then_some(()).ok_or_else(|| format!("the task `{name}`, which was not found"))?;
+            runner.runs_programs.then_some(()).ok_or_else(|| format!("the task `{name}`, which was not found"))?;
             let leading: &[&str] = if name.ends_with(".py") { &["python"] } else { &[] };
             run_program(cx, leading, &args.operands, args.command.stdin, span);
             return Ok(());
         };
         // Poe keeps shared settings beside its tasks, and PDM among them.
-        let shared = table.1.strip_suffix("/tasks").and_then(|at| manifest.root.pointer(at)).unwrap_or(&tasks["_"]);
+        let shared =
+            runner.table.strip_suffix("/tasks").and_then(|at| manifest.root.pointer(at)).unwrap_or(&tasks["_"]);
         set_variables(cx, manifest, shared, span);
         let hooks = [(format!("pre_{name}"), &[][..]), (name.to_owned(), rest), (format!("post_{name}"), &[])];
-        for (name, args) in hooks.iter().filter(|(own, _)| own == name || runner.starts_with("pdm")) {
+        for (name, args) in hooks.iter().filter(|(own, _)| own == name || runner.command.starts_with("pdm")) {
             let origin = Origin { file: &manifest.path, task: name, directory: Some(manifest.directory()), span };
-            cx.in_child(|cx| run_task(cx, manifest, origin, runner, &tasks[name], without_dashes(args)))?;
+            cx.in_child(|cx| run_task(cx, manifest, origin, runner.command, &tasks[name], without_dashes(args)))?;
         }
         Ok(())
     })

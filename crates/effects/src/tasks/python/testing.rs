@@ -1,39 +1,16 @@
 //! The arguments of Python's test runners.
 
-use automode_core::{Data, Writing};
+use automode_core::{Data, Writing, is_listed};
 
 use crate::command::{Stream, Word};
 use crate::context::Context;
+use crate::overlay::Entry;
 use crate::programs::{self, Args};
 use crate::tasks::{roles, run_program};
 
 /// The words in the names of tox environments and nox sessions that only check the code.
-const CHECKING_WORDS: &[&str] = &[
-    "all",
-    "black",
-    "check",
-    "cov",
-    "coverage",
-    "django",
-    "docs",
-    "flake",
-    "fmt",
-    "format",
-    "lint",
-    "mypy",
-    "py",
-    "pypy",
-    "pytest",
-    "ruff",
-    "style",
-    "test",
-    "tests",
-    "type",
-    "typecheck",
-    "types",
-    "typing",
-    "unit",
-];
+const CHECKING_WORDS: &str = "all black check cov coverage django docs flake fmt format lint mypy py pypy pytest \
+    ruff style test tests type typecheck types typing unit";
 
 /// The role of a test that is named by its path, or by its module and perhaps its class and method.
 pub(crate) fn test_module(cx: &mut Context<'_>, word: &Word) {
@@ -42,8 +19,7 @@ pub(crate) fn test_module(cx: &mut Context<'_>, word: &Word) {
     };
     let ends = name.match_indices('.').map(|(end, _)| end).chain([name.len()]);
     let mut files = ends.take(16).map(|end| format!("{}.py", name[..end].replace('.', "/")));
-    let exists =
-        |file: &String| cx.place(file, true).is_some_and(|at| cx.entry(&at.real) == crate::overlay::Entry::File);
+    let exists = |file: &String| cx.place(file, true).is_some_and(|at| cx.entry(&at.real) == Entry::File);
     if let Some(file) = files.find(exists) {
         roles::test(cx, &Word::literal(file, word.span));
     }
@@ -53,7 +29,7 @@ pub(crate) fn test_module(cx: &mut Context<'_>, word: &Word) {
 pub(crate) fn test_environment(cx: &mut Context<'_>, word: &Word) {
     let only_checks = |names: &str| {
         let mut words = names.split(|c: char| !c.is_ascii_alphabetic()).filter(|word| !word.is_empty());
-        words.all(|word| CHECKING_WORDS.contains(&word))
+        words.all(|word| is_listed(CHECKING_WORDS, word))
     };
     if !word.known().is_some_and(only_checks) {
         cx.unknown(format!("the commands of `{}`", word.shown()), word.span);

@@ -2,6 +2,9 @@
 
 use std::net::IpAddr;
 
+use automode_core::is_listed;
+use url::Host;
+
 /// What a setting connects to.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(super) enum Service {
@@ -30,17 +33,30 @@ const SERVICES: &[(Service, &str, &str)] = &[
 /// The last word of the name of a setting that holds an address.
 const ADDRESS_WORDS: &str = "ADDR ADDRESS BROKERS CONNECTIONSTRING DBHOST DBSTRING DSN ENDPOINT HOST HOSTNAME HOSTS \
                              PGHOST PGHOSTADDR SERVER SERVERS URI URIS URL";
+/// What containers, servers that listen and SQL Server call this machine.
+const LOCAL_ALIASES: &str = "host.docker.internal :: (local) (localdb)";
 /// The keys of a connection string or a URL's query that name the host.
 const HOST_KEYS: &[&str] = &["host", "hostaddr", "server", "data source", "address", "addr"];
 
-/// Whether a host, with or without its port, is this machine: loopback, a socket or nothing at all.
+/// Whether a connection to a host stays on this machine's loopback interface.
+pub fn is_loopback(host: &Host<&str>) -> bool {
+    match host {
+        Host::Domain(name) => *name == "localhost" || name.ends_with(".localhost"),
+        Host::Ipv4(address) => address.is_loopback() || address.is_unspecified(),
+        Host::Ipv6(address) => address.is_loopback(),
+    }
+}
+
+/// Whether the host in a setting, with or without its port, is this machine: loopback, a socket or nothing at all.
 pub(crate) fn is_local_host(host: &str) -> bool {
     let host = without_port(host).trim_end_matches('.').to_ascii_lowercase();
     let is_socket = host.starts_with('/') && !host.contains("cloudsql") || host.starts_with("%2f");
-    is_socket
-        || host.ends_with(".localhost")
-        || matches!(host.as_str(), "" | "localhost" | "host.docker.internal" | "(local)" | "(localdb)")
-        || host.parse::<IpAddr>().is_ok_and(|address| address.to_canonical().is_loopback() || address.is_unspecified())
+    let parsed = match host.parse() {
+        Ok(IpAddr::V4(address)) => Host::Ipv4(address),
+        Ok(IpAddr::V6(address)) => Host::Ipv6(address),
+        Err(_) => Host::Domain(host.as_str()),
+    };
+    is_socket || host.is_empty() || is_listed(LOCAL_ALIASES, &host) || is_loopback(&parsed)
 }
 
 /// The host of a database, broker or mail relay that a setting names, unless it is this machine.
@@ -58,8 +74,11 @@ pub(super) fn service_named(name: &str) -> Option<Service> {
     let name = name.to_ascii_uppercase();
     let mut words = name.split(|c: char| !c.is_ascii_alphanumeric());
     let is_address =
-        name.contains("CONNECTION") && name.contains("STRING") || has(ADDRESS_WORDS, words.clone().next_back()?);
-    words.find_map(|word| SERVICES.iter().find(|(.., names)| has(names, word))).filter(|_| is_address).map(|it| it.0)
+        name.contains("CONNECTION") && name.contains("STRING") || is_listed(ADDRESS_WORDS, words.clone().next_back()?);
+    words
+        .find_map(|word| SERVICES.iter().find(|(.., names)| is_listed(names, word)))
+        .filter(|_| is_address)
+        .map(|it| it.0)
 }
 
 pub(super) fn locate<'a>(name: &str, value: &'a str) -> Option<(Service, &'a str)> {
@@ -67,7 +86,7 @@ pub(super) fn locate<'a>(name: &str, value: &'a str) -> Option<(Service, &'a str
         Some((scheme, rest)) => {
             let scheme = scheme.to_ascii_lowercase();
             let mut words = scheme.split([':', '+']);
-            let known = words.find_map(|word| SERVICES.iter().find(|(_, schemes, _)| has(schemes, word)));
+            let known = words.find_map(|word| SERVICES.iter().find(|(_, schemes, _)| is_listed(schemes, word)));
             let is_network = matches!(scheme.rsplit(':').next(), Some("http" | "https" | "tcp" | "ws" | "wss"));
             let service = known.map(|(service, ..)| *service).or_else(|| service_named(name).filter(|_| is_network))?;
             let query = rest.split_once(['?', ';']).and_then(|(_, query)| host_key(query));
@@ -101,10 +120,6 @@ pub(super) fn locate<'a>(name: &str, value: &'a str) -> Option<(Service, &'a str
 /// Whether what follows a colon is something else than a port, as in `jdbc:h2:mem:app`.
 fn has_no_port(address: &str) -> bool {
     address.rsplit_once(':').is_some_and(|(_, port)| !port.starts_with(|c: char| c.is_ascii_digit()))
-}
-
-fn has(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
 }
 
 /// The hosts of what follows `://`.

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use address::Service;
+pub use address::is_loopback;
 pub(crate) use address::{host_of, is_local_host, remote_service};
 use automode_core::{Effect, EffectKind, Purpose, Target, Transfer};
 pub(super) use settings::variable_name;
@@ -42,25 +43,8 @@ const ELSEWHERE: &[&str] = &["LIVE", "PROD", "PRODUCTION", "REMOTE", "STAGING"];
 const SWITCHES: &[(&str, &[&str], &str)] =
     &[("DB_CONNECTION", &["sqlite"], "DB_HOST"), ("MAIL_MAILER", &["array", "log"], "MAIL_")];
 /// A script that has none of these words, and not the setting's name, does not connect.
-const CLIENT_WORDS: &[&str] = &[
-    "asyncpg",
-    "celery",
-    "django",
-    "drizzle",
-    "knex",
-    "mongo",
-    "mysql",
-    "nodemailer",
-    "postgres",
-    "prisma",
-    "psycopg",
-    "redis",
-    "sequelize",
-    "smtplib",
-    "sqlalchemy",
-    "supabase",
-    "typeorm",
-];
+const CLIENT_WORDS: &str = "asyncpg celery django drizzle knex mongo mysql nodemailer postgres prisma psycopg redis \
+    sequelize smtplib sqlalchemy supabase typeorm";
 const COMPOSE_FILES: &[&str] = &["compose.yaml", "compose.yml", "docker-compose.yml", "docker-compose.yaml"];
 
 /// Adds a network effect for each service on another machine that a test, migration or script is set up to use.
@@ -182,7 +166,7 @@ fn environment_settings(cx: &Context<'_>, scope: &Scope) -> (Vec<Setting>, Vec<S
 
 fn scripts_may_connect(cx: &Context<'_>, name: &str) -> bool {
     let mut texts = cx.scripts().iter().map(|script| &script.text);
-    texts.any(|text| text.contains(name) || CLIENT_WORDS.iter().any(|word| text.contains(word)))
+    texts.any(|text| text.contains(name) || CLIENT_WORDS.split_ascii_whitespace().any(|word| text.contains(word)))
 }
 
 fn is_compose_service(cx: &Context<'_>, directories: &[&Path], host: &str) -> bool {

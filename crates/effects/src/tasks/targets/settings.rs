@@ -5,10 +5,12 @@ use std::path::Path;
 use serde_json::Value as Json;
 
 use crate::context::Context;
-use crate::tasks::{dotenv, files};
+use crate::tasks::{dotenv, files, yaml};
 
 /// The sections of a file that hold for one environment only.
 const ENVIRONMENTS: &[&str] = &["dev", "development", "prod", "production", "staging", "test", "testing"];
+
+const MAX_KEY: usize = 64;
 
 /// When a file is loaded.
 #[derive(Clone, Copy, Eq, PartialEq)]
@@ -106,7 +108,7 @@ fn parse(name: &str, text: &str) -> Vec<(Vec<String>, String)> {
     let single = |(key, value): (&str, &str)| (vec![key.to_owned()], value.to_owned());
     let tree = match name.rsplit('.').next() {
         Some("json") => jsonc_parser::parse_to_serde_value(text, &Default::default()).ok(),
-        Some("yml" | "yaml") => files::parse_yaml(&without_ruby(text)),
+        Some("yml" | "yaml") => yaml::parse(&without_ruby(text)),
         _ if name.contains(".xml") => {
             let uncommented = text.split("-->").filter_map(|part| part.split("<!--").next());
             return uncommented.flat_map(|part| part.split('<')).filter_map(xml_variable).map(single).collect();
@@ -117,12 +119,17 @@ fn parse(name: &str, text: &str) -> Vec<(Vec<String>, String)> {
     let Some(tree) = tree else { return scan_code(text) };
     let (mut pending, mut found): (Vec<(_, &Json)>, _) = (vec![(Vec::new(), &tree)], Vec::new());
     while let Some((keys, node)) = pending.pop() {
-        pending.extend(files::entries(node).map(|(key, child)| ([&keys[..], &[key.to_owned()]].concat(), child)));
+        pending.extend(files::entries(node).map(|(key, child)| ([&keys[..], &[shortened(key)]].concat(), child)));
         found.extend(files::strings(node).map(|value| (keys.clone(), value.to_owned())));
     }
     // Rails' shared block counts only through the sections that merge it.
     found.retain(|(keys, _)| !name.ends_with("database.yml") || keys.first().is_none_or(|key| key != "default"));
     found
+}
+
+/// A key is copied for every value below it, so its length must be bounded.
+fn shortened(key: &str) -> String {
+    key[key.ceil_char_boundary(key.len().saturating_sub(MAX_KEY))..].to_owned()
 }
 
 /// Reads `<env name="…" value="…"/>`.
@@ -148,7 +155,7 @@ fn scan_code(text: &str) -> Vec<(Vec<String>, String)> {
         let Some((key, code)) = line.split_once([':', '=']) else { continue };
         let indent = line.len() - line.trim_start().len();
         enclosing.retain(|(outer, _)| *outer < indent);
-        enclosing.push((indent, key.trim().trim_matches(['"', '\'']).to_owned()));
+        enclosing.push((indent, shortened(key.trim().trim_matches(['"', '\'']))));
         found.extend(code_value(code).map(|value| (enclosing.iter().map(|(_, key)| key.clone()).collect(), value)));
     }
     found

@@ -2,6 +2,7 @@
 
 mod expressions;
 
+use std::collections::HashSet;
 use std::mem;
 
 use automode_core::Span;
@@ -47,7 +48,7 @@ struct Lowering {
     depth: Depth,
     /// The names that the current function binds, and those that it declares `global` or `nonlocal`.
     bound: Vec<String>,
-    outer: Vec<String>,
+    outer: HashSet<String>,
     /// The parts of syntax that has no form of its own.
     parts: Vec<Node>,
 }
@@ -151,7 +152,10 @@ impl Lowering {
                 }
                 // A context manager can swallow an exception, and so cut its body short.
                 let body = self.block(&it.body);
-                let is_open = |item: &ast::WithItem| matches!(&item.context_expr, Expr::Call(call) if call.func.as_name_expr().is_some_and(|name| name.id == "open"));
+                let is_open = |item: &ast::WithItem| {
+                    let callee = item.context_expr.as_call_expr().and_then(|call| call.func.as_name_expr());
+                    callee.is_some_and(|name| name.id == "open")
+                };
                 steps.push(if it.items.iter().all(is_open) { body } else { body.within(Kind::Maybe) });
                 Kind::Block(steps)
             }
