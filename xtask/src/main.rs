@@ -8,9 +8,10 @@ mod seeds;
 mod sessions;
 
 use std::env;
-use std::path::Path;
-use std::process::Command;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 
+use anyhow::{Context, Result, ensure};
 use clap::Parser;
 
 /// The project's chores.
@@ -25,7 +26,7 @@ enum Chore {
     LinkOrder {
         /// Profile this release build, which must not be stripped, rather than a new one.
         #[arg(long, value_name = "FILE")]
-        binary: Option<std::path::PathBuf>,
+        binary: Option<PathBuf>,
     },
     /// Render the classifier's prompts to crates/prompt/fixtures.
     Fixtures {
@@ -41,7 +42,7 @@ enum Chore {
     Sessions(sessions::Args),
 }
 
-fn main() -> anyhow::Result<()> {
+fn main() -> Result<()> {
     match Chore::parse() {
         Chore::Bench(args) => bench::run(&args),
         Chore::Dist(args) => dist::run(&args),
@@ -63,4 +64,17 @@ fn cargo() -> Command {
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
     cargo.current_dir(root());
     cargo
+}
+
+/// What a command prints, if it succeeds.
+fn output(command: &mut Command) -> Result<String> {
+    let output = command.stderr(Stdio::inherit()).output().with_context(|| format!("cannot run {command:?}"))?;
+    ensure!(output.status.success(), "{command:?} failed");
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+/// The files at or below `path` that git does not ignore.
+fn files(path: &Path) -> Result<Vec<PathBuf>> {
+    let paths = ignore::Walk::new(path).map(|entry| Ok(entry?.into_path()));
+    Ok(paths.collect::<Result<Vec<_>>>()?.into_iter().filter(|path| path.is_file()).collect())
 }

@@ -26,7 +26,7 @@ pub(crate) fn run() -> Result<()> {
         .flat_map(|table| examples.captures_iter(table).map(|found| found[1].to_owned()))
         .collect();
     write("commands", [examples, literals("effects/tests")?, literals("policy/tests")?].concat())?;
-    write("code", files()?)?;
+    write("code", code_files()?)?;
 
     let (mut payloads, mut transcripts) = (Vec::new(), Vec::new());
     for text in texts("hosts/tests/captured")? {
@@ -51,7 +51,7 @@ pub(crate) fn run() -> Result<()> {
 }
 
 /// Seeds of the form that the target `code` takes. Tests give a file as its name and then its text.
-fn files() -> Result<Vec<String>> {
+fn code_files() -> Result<Vec<String>> {
     let name = Regex::new(r"^(?:.*/)?([\w.-]*\.\w+|Makefile|justfile)$")?;
     let mut seeds: Vec<_> = literals("effects/tests")?
         .array_windows()
@@ -77,14 +77,7 @@ fn literals(path: &str) -> Result<Vec<String>> {
 
 /// The text of each file at or below `path`, which is relative to `crates`.
 fn texts(path: &str) -> Result<Vec<String>> {
-    let mut texts = Vec::new();
-    for entry in ignore::Walk::new(crate::root().join("crates").join(path)) {
-        let path = entry?.into_path();
-        if path.is_file() {
-            texts.push(fs::read_to_string(path)?);
-        }
-    }
-    Ok(texts)
+    crate::files(&crate::root().join("crates").join(path))?.iter().map(|path| Ok(fs::read_to_string(path)?)).collect()
 }
 
 fn write(target: &str, seeds: Vec<String>) -> Result<()> {

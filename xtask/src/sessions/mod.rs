@@ -9,7 +9,7 @@ use std::thread;
 
 use anyhow::{Context, Result, ensure};
 use automode_app::trial::{Judge, Traffic, in_parallel, read_lines};
-use automode_app::{App, Locations};
+use automode_app::{App, Locations, Setup};
 pub(crate) use recorded::Recorded;
 use recorded::{Kind, Played};
 
@@ -52,28 +52,17 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let home = tempfile::tempdir()?;
     let locations = Locations { managed: home.path().join("managed.toml"), ..Locations::in_home(home.path()) };
     let setup = App::new(locations).setup(home.path(), None)?;
-    let play =
-        |(place, session): &(String, Recorded), has_model| session.play(&setup, has_model).context(place.clone());
-
     let judge = Judge::offline(&setup, args.answers.as_deref())?;
-    let with_model = in_parallel(&recorded, thread::available_parallelism()?, |session| play(session, true));
+    let with_model = in_parallel(&recorded, thread::available_parallelism()?, |session| play(session, &setup, true));
     let with_model: Vec<Played> = with_model.into_iter().collect::<Result<_>>()?;
-    let sample = model::sample(&with_model, args.sample, args.seed);
-    if let Some(path) = &args.export {
-        let prompts = judge.export(path, sample.iter().map(|asked| (asked.question, asked.events)))?;
-        println!("wrote {prompts} prompts about {} calls to {}", sample.len(), path.display());
-        return Ok(());
-    }
-    if args.answers.is_some() {
-        let failed = model::grade(&with_model, &sample, &judge);
-        ensure!(failed == 0, "{failed} of the sample's calls got no verdict, and are not counted");
-        return Ok(());
+    if args.export.is_some() || args.answers.is_some() {
+        return ask_offline(args, &with_model, &judge);
     }
 
     // These are timed, so they run one at a time.
     let mut rows = Vec::new();
     for session in &recorded {
-        rows.extend(play(session, false)?.rows);
+        rows.extend(play(session, &setup, false)?.rows);
     }
     verdicts::causes(&rows, args.show);
     println!("\n{} tool calls in {} sessions, with no model", rows.len(), recorded.len());
@@ -90,6 +79,23 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     ];
     for (what, share, least) in floors {
         ensure!(share >= least, "{what}: {share:.2}% is below {least}%");
+    }
+    Ok(())
+}
+
+fn play((place, session): &(String, Recorded), setup: &Setup, has_model: bool) -> Result<Played> {
+    session.play(setup, has_model).context(place.clone())
+}
+
+/// Exports the requests about a sample, or grades the answers to them.
+fn ask_offline(args: &Args, sessions: &[Played], judge: &Judge) -> Result<()> {
+    let sample = model::sample(sessions, args.sample, args.seed);
+    if let Some(path) = &args.export {
+        let prompts = judge.export(path, sample.iter().map(|asked| (asked.question, asked.events)))?;
+        println!("wrote {prompts} prompts about {} calls to {}", sample.len(), path.display());
+    } else {
+        let failed = model::grade(sessions, &sample, judge);
+        ensure!(failed == 0, "{failed} of the sample's calls got no verdict, and are not counted");
     }
     Ok(())
 }

@@ -60,9 +60,7 @@ impl Recorded {
             if let Event::Call(action) = event
                 && let Some(source) = script.source(action)
             {
-                if let Some(cwd) = &action.cwd {
-                    put(&scratch, &format!("{}/", cwd.display()), "");
-                }
+                make_directory(&scratch, action);
                 let (mut decision, verdict_time) = timed(|| playback.decide(action));
                 let (_, analysis_time) = timed(|| Analyser::default().analyse(action, gate.workspace()));
                 (decision.grounds, decision.effects) = (scratch.moved_out(&decision.grounds)?, Vec::new());
@@ -94,7 +92,7 @@ impl Recorded {
         let mut calls = Vec::new();
         for event in &script.events {
             let Event::Call(action) = event else { continue };
-            action.cwd.iter().for_each(|cwd| put(&scratch, &format!("{}/", cwd.display()), ""));
+            make_directory(&scratch, action);
             mirror(&scratch, action);
             if script.source(action).is_some_and(|source| kind(action, source, &scratch.workspace()) == Kind::Shell) {
                 calls.push(action.clone());
@@ -143,6 +141,13 @@ fn kind(action: &Action, source: &ToolUse, workspace: &Workspace) -> Kind {
         Call::Write { path, .. } | Call::Edit { path, .. } if project.join(path).starts_with(project) => Kind::Edit,
         call if call.is_allowlisted() => Kind::Allowlisted,
         _ => Kind::Other,
+    }
+}
+
+/// Makes the directory that a call runs in.
+fn make_directory(scratch: &Scratch, action: &Action) {
+    if let Some(cwd) = &action.cwd {
+        put(scratch, &format!("{}/", cwd.display()), "");
     }
 }
 

@@ -1,14 +1,16 @@
-//! The release archive: the program, man pages, completions, the config's schema, and the docs.
+//! The release archive: the program, man pages, completions, the config's schema, the docs and the licences.
+
+mod notices;
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap_complete::Shell;
 use serde_json::Value;
 
-use crate::cargo;
+use crate::{cargo, files, output};
 
 const DOCUMENTS: &[&str] = &["ARCHITECTURE.md", "CHANGELOG.md", "LICENSE-APACHE", "LICENSE-MIT", "README.md", "docs"];
 
@@ -32,6 +34,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         copy(document, &stage).with_context(|| format!("cannot copy {document}"))?;
     }
     write_assets(&stage)?;
+    fs::write(stage.join("THIRD-PARTY-NOTICES.txt"), notices::render()?)?;
     fs::copy(build(&args.profile)?, stage.join("automode").with_extension(env::consts::EXE_EXTENSION))?;
 
     let out = args.out.clone().unwrap_or_else(|| crate::root().join("target/dist"));
@@ -66,19 +69,10 @@ fn write_assets(stage: &Path) -> Result<()> {
 
 /// Copies a file or directory of the repository to the same place under `stage`.
 fn copy(name: &str, stage: &Path) -> Result<()> {
-    for entry in ignore::Walk::new(crate::root().join(name)) {
-        let path = entry?.into_path();
+    for path in files(&crate::root().join(name))? {
         let copy = stage.join(path.strip_prefix(crate::root())?);
-        if let Some(directory) = copy.parent().filter(|_| path.is_file()) {
-            fs::create_dir_all(directory)?;
-            fs::copy(path, copy)?;
-        }
+        fs::create_dir_all(copy.parent().unwrap_or(stage))?;
+        fs::copy(path, copy)?;
     }
     Ok(())
-}
-
-fn output(command: &mut Command) -> Result<String> {
-    let output = command.stderr(Stdio::inherit()).output().with_context(|| format!("cannot run {command:?}"))?;
-    ensure!(output.status.success(), "{command:?} failed");
-    Ok(String::from_utf8(output.stdout)?)
 }
