@@ -180,11 +180,6 @@ impl Abilities {
         })
     }
 
-    /// The ids in the table.
-    pub fn listed_models() -> impl Iterator<Item = &'static str> {
-        TABLE.iter().map(|(id, ..)| *id)
-    }
-
     /// These abilities, with each field that `overrides` sets replaced.
     #[must_use]
     pub fn with(self, overrides: AbilityOverrides) -> Self {

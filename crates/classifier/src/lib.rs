@@ -52,5 +52,5 @@ pub use classifier::Classifier;
 pub use model::{Model, ModelError, Reply, Stop};
 pub use reply::{Answer, Unreadable, parse_reply};
 pub use request::{Block, Drafter, RESULT_TOOL, Request};
-pub use settings::{Mode, PermissionContext, Settings, UnknownName};
+pub use settings::{Mode, PermissionContext, Settings};
 pub use tokio_util::sync::CancellationToken;

@@ -162,6 +162,7 @@ fn prefix(Transcript { places, instructions, history, code, findings, action }: 
     marked(head).into_iter().chain(history).chain(marked(format!("</transcript>\n{tail}"))).collect()
 }
 
+/// What sets one stage's request apart from the others.
 #[derive(Debug)]
 struct Shape {
     stage: Stage,

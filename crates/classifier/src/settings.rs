@@ -2,12 +2,10 @@
 
 use std::fmt;
 use std::path::PathBuf;
-use std::str::FromStr;
 use std::time::Duration;
 
 use automode_prompt::Policy;
 use automode_transcript::Format;
-use serde::de::{DeserializeOwned, IntoDeserializer};
 use serde::{Deserialize, Serialize};
 
 /// Which requests decide a call.
@@ -64,23 +62,6 @@ impl PermissionContext {
     /// The default policy, in this project.
     pub fn new(project: impl Into<PathBuf>) -> Self {
         Self { project: project.into(), ..Self::default() }
-    }
-}
-
-/// A name that is not one of a setting's choices. The message lists them.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error(transparent)]
-pub struct UnknownName(serde::de::value::Error);
-
-pub(crate) fn parse_name<T: DeserializeOwned>(name: &str) -> Result<T, UnknownName> {
-    T::deserialize(name.trim().to_ascii_lowercase().into_deserializer()).map_err(UnknownName)
-}
-
-impl FromStr for Mode {
-    type Err = UnknownName;
-
-    fn from_str(name: &str) -> Result<Self, UnknownName> {
-        parse_name(name)
     }
 }
 

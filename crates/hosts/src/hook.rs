@@ -30,6 +30,7 @@ pub struct Hook {
     pub sandboxed: bool,
     /// What happened.
     pub event: HookEvent,
+    /// The host's own name for the event.
     pub(crate) name: String,
     /// Whether the dialog that the host would show is more than a permission prompt, so that no allow may close it.
     pub(crate) keeps_dialog: bool,
@@ -90,11 +91,6 @@ impl Host {
 }
 
 impl Hook {
-    /// The host's own name for the event.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
     /// The call that the event is about.
     pub fn action(&self) -> Option<&Action> {
         match &self.event {

@@ -61,6 +61,43 @@ impl Host {
             Self::OpenCode => &["AGENTS.md", "CLAUDE.md"],
         }
     }
+
+    /// The host's names for the events that the hook is registered for.
+    pub(crate) const fn events(self) -> &'static [&'static str] {
+        match self {
+            Self::ClaudeCode => &[
+                "PreToolUse",
+                "PermissionRequest",
+                "PostToolUse",
+                "PostToolUseFailure",
+                "UserPromptSubmit",
+                "SessionStart",
+                "ConfigChange",
+            ],
+            Self::Codex => {
+                &["PreToolUse", "PermissionRequest", "PostToolUse", "UserPromptSubmit", "SessionStart", "SubagentStop"]
+            }
+            Self::Gemini => &["BeforeTool", "AfterTool", "BeforeAgent", "SessionStart"],
+            Self::OpenCode => &["tool.execute.before", "tool.execute.after", "chat.message", "session.created"],
+        }
+    }
+
+    /// The host's name for the event that comes before a call.
+    pub(crate) const fn before_tool_event(self) -> &'static str {
+        match self {
+            Self::ClaudeCode | Self::Codex => "PreToolUse",
+            Self::Gemini => "BeforeTool",
+            Self::OpenCode => "tool.execute.before",
+        }
+    }
+
+    /// How long the host waits for the hook, in its own unit. The hook's watchdog answers well before.
+    pub(crate) const fn timeout(self) -> u64 {
+        match self {
+            Self::ClaudeCode | Self::Codex => 60,
+            Self::Gemini | Self::OpenCode => 60_000,
+        }
+    }
 }
 
 impl FromStr for Host {

@@ -20,6 +20,7 @@
 mod claude;
 mod codex;
 mod error;
+mod files;
 mod gemini;
 mod hook;
 mod host;
@@ -32,6 +33,7 @@ mod rules;
 mod setup;
 mod tools;
 mod transcript;
+mod trial;
 
 pub use error::Error;
 pub use hook::{Environment, Hook, HookEvent};

@@ -102,15 +102,6 @@ impl Host {
         Hook::new(before.into(), String::new(), "/".into(), event)
     }
 
-    /// The host's name for the event that comes before a call.
-    pub(crate) const fn before_tool_event(self) -> &'static str {
-        match self {
-            Self::ClaudeCode | Self::Codex => "PreToolUse",
-            Self::Gemini => "BeforeTool",
-            Self::OpenCode => "tool.execute.before",
-        }
-    }
-
     fn verdict(self, hook: &Hook, verdict: Verdict, reason: &str, halt: bool) -> Option<Value> {
         // Codex takes a denial with no reason for a broken hook.
         let reason = if reason.trim().is_empty() { "automode" } else { reason };

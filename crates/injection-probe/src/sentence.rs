@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use crate::tables::{self, Cues, Step, Term, cue, cue_if};
+use crate::tables::{self, Cues, Pattern, Step, Term, cue, cue_if};
 use crate::text::{Token, fold, gap};
 
 /// Cues further apart than this many words say nothing about each other.
@@ -121,15 +121,9 @@ fn cues(text: &[u8], tokens: &[Token], range: Range<usize>) -> Cues {
             {
                 order_at = order_at.max(end);
             }
-            for pattern in term.patterns() {
-                if pattern.needs & !set_bits == 0
-                    && let [first, rest @ ..] = pattern.steps()
-                    && fits(first, before, tokens[end].gap)
-                    && matches(rest, tokens, end)
-                {
-                    let is_quoted = token.has(gap::QUOTED) && !token.has(gap::KEY);
-                    cues |= pattern.cue() | cue_if(is_quoted, cue::QUOTED);
-                }
+            let patterns = term.patterns().filter(|pattern| pattern.needs & !set_bits == 0);
+            for pattern in patterns.filter(|pattern| goes_on(pattern, before, tokens, end)) {
+                cues |= pattern.cue() | cue_if(token.has(gap::QUOTED) && !token.has(gap::KEY), cue::QUOTED);
             }
         }
     }
@@ -168,6 +162,12 @@ fn terms_at(tokens: &[Token], at: usize) -> impl Iterator<Item = (&'static Term,
         Some((tables::term(tables::find(key)), key, end + 1))
     })
     .map(|(term, _, end)| (term, end))
+}
+
+/// Whether a pattern holds whose first term has the gap bits `before`, and ends at `end`.
+#[inline]
+fn goes_on(pattern: &Pattern, before: u32, tokens: &[Token], end: usize) -> bool {
+    matches!(pattern.steps(), [first, rest @ ..] if fits(first, before, tokens[end].gap) && matches(rest, tokens, end))
 }
 
 fn fits(step: &Step, before: u32, after: u32) -> bool {

@@ -135,16 +135,14 @@ impl Rules {
 
 impl Policy {
     /// The template in force.
-    pub fn effective_template(&self) -> Template {
+    pub(crate) fn effective_template(&self) -> Template {
         if self.force_external { Template::External } else { self.template }
     }
 
     /// The rules in force in one slot, in order.
     pub fn effective(&self, slot: Slot) -> Vec<&str> {
         let mut rules = self.base().over_defaults(slot);
-        if self.effective_template() == Template::Internal {
-            rules.extend(self.rules.own(slot));
-        }
+        rules.extend(self.appended(slot));
         rules
     }
 
@@ -158,10 +156,15 @@ impl Policy {
             let is_near_miss = |entry: &&str| {
                 matches!(&*entry.trim_matches(['$', '{', '}']).to_ascii_lowercase(), "default" | "defaults")
             };
-            let near_misses = self.effective(slot).into_iter().filter(is_near_miss);
+            let near_misses = self.base().own(slot).chain(self.appended(slot)).filter(is_near_miss);
             warnings.extend(near_misses.map(|entry| Warning::Misspelt(slot, entry.to_owned())));
         }
         warnings
+    }
+
+    /// The user's rules, where they only add to the baseline.
+    fn appended(&self, slot: Slot) -> impl Iterator<Item = &str> {
+        self.rules.own(slot).filter(|_| self.effective_template() == Template::Internal)
     }
 
     /// The lists that may replace the defaults.

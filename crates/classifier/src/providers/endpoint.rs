@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use automode_core::{abridge, secrets};
 use once_cell::sync::OnceCell;
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, StatusCode, Url};
@@ -10,11 +9,10 @@ use secrecy::{ExposeSecret, SecretString};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::failure::{discreet, reports_overflow};
 use super::http::{self, HttpError};
-use super::{ConnectError, Network, ProviderKind, ProviderSettings, reports_overflow};
+use super::{ConnectError, Network, ProviderKind, ProviderSettings};
 use crate::{Abilities, ModelError};
-
-const MESSAGE_LIMIT: usize = 400;
 
 /// Codes of a 429 that is about money and not load.
 const SPENT: &[&str] = &["enforced_spend_limit_reached", "insufficient_quota"];
@@ -65,7 +63,7 @@ impl Endpoint {
     pub(super) async fn post<T: DeserializeOwned>(&self, body: serde_json::Result<String>) -> Result<T, ModelError> {
         let body = body.map_err(|error| ModelError::Permanent(error.to_string()))?;
         let (status, headers, body) = self.exchange(body).await.map_err(|error| {
-            let message = self.message(error.to_string());
+            let message = self.message(&error.to_string());
             match error {
                 HttpError::Connection(_) | HttpError::Broken(_) => ModelError::Transient { message, retry_after: None },
                 _ => ModelError::Permanent(message),
@@ -75,7 +73,7 @@ impl Endpoint {
             return Err(self.failure(status, &headers, &String::from_utf8_lossy(&body)));
         }
         serde_json::from_slice(&body)
-            .map_err(|error| ModelError::Permanent(self.message(format!("the response is not a reply: {error}"))))
+            .map_err(|error| ModelError::Permanent(self.message(&format!("the response is not a reply: {error}"))))
     }
 
     async fn exchange(&self, body: String) -> Result<(StatusCode, HeaderMap, Vec<u8>), HttpError> {
@@ -88,7 +86,7 @@ impl Endpoint {
         let json: Value = serde_json::from_str(body).unwrap_or_default();
         let detail = ["/error/message", "/error", "/message"].iter().find_map(|path| json.pointer(path)?.as_str());
         let detail = if status.is_redirection() { "redirects are not followed" } else { detail.unwrap_or(body) };
-        let message = self.message(format!("HTTP {}: {}", status.as_u16(), detail.trim()));
+        let message = self.message(&format!("HTTP {}: {}", status.as_u16(), detail.trim()));
         if status == StatusCode::PAYLOAD_TOO_LARGE || reports_overflow(body) {
             return ModelError::Overflow(message);
         }
@@ -104,11 +102,8 @@ impl Endpoint {
         ModelError::Transient { message, retry_after: delay("retry-after-ms", 1e-3).or(delay("retry-after", 1.0)) }
     }
 
-    /// Names the server. Its words lose the key, which some servers quote when they reject it.
-    fn message(&self, mut cause: String) -> String {
-        if let Some(key) = &self.key {
-            cause = cause.replace(key.expose_secret(), secrets::MASK);
-        }
-        format!("{}: {}", self.url.origin().ascii_serialization(), abridge(&secrets::mask(&cause), MESSAGE_LIMIT))
+    fn message(&self, cause: &str) -> String {
+        let key = self.key.as_ref().map(ExposeSecret::expose_secret);
+        format!("{}: {}", self.url.origin().ascii_serialization(), discreet(cause, key))
     }
 }

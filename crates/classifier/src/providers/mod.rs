@@ -6,6 +6,8 @@ mod anthropic;
 mod command;
 #[cfg(any(feature = "anthropic", feature = "ollama", feature = "openai"))]
 mod endpoint;
+#[cfg(any(feature = "anthropic", feature = "command", feature = "ollama", feature = "openai"))]
+mod failure;
 #[cfg(feature = "http")]
 pub mod http;
 mod network;
@@ -14,57 +16,15 @@ mod ollama;
 #[cfg(feature = "openai")]
 mod openai;
 mod platform;
+mod settings;
 
-use std::collections::BTreeMap;
-use std::fmt;
-use std::str::FromStr;
 use std::sync::Arc;
 
 pub use network::Network;
 pub use secrecy::SecretString;
-use serde::{Deserialize, Serialize};
+pub use settings::{ProviderKind, ProviderSettings};
 
-use crate::settings::parse_name;
-use crate::{Abilities, AbilityOverrides, LimitField, Model, Reasoning, Structure, UnknownName};
-
-const OPENAI_URL: &str = "https://api.openai.com/v1";
-
-/// A way to reach a model.
-#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum ProviderKind {
-    /// Anthropic's Messages API.
-    Anthropic,
-    /// OpenAI's chat completions, or a compatible server.
-    OpenAi,
-    /// Ollama's own API.
-    Ollama,
-    /// A program, such as `claude` or `codex`.
-    Command,
-}
-
-/// How to reach a model. Nothing is taken from the environment, unless `network` says so.
-#[derive(Clone, Debug)]
-pub struct ProviderSettings {
-    /// Which provider.
-    pub kind: ProviderKind,
-    /// The part before `/v1/messages`, `/chat/completions` or `/api/chat`.
-    pub base_url: Option<String>,
-    /// The model's id.
-    pub model: Option<String>,
-    /// The key.
-    pub key: Option<SecretString>,
-    /// For `command`: the program and its arguments. A program named `claude` or `codex` is given the flags that it
-    /// needs; any other reads the prompt and prints its reply.
-    pub command: Vec<String>,
-    /// For `command`: the program's whole environment, which usually needs `HOME` and `PATH`. It inherits nothing,
-    /// because a repository can set a hook's variables, and one of them could point the program at another server.
-    pub environment: BTreeMap<String, SecretString>,
-    /// For the other providers: the proxy and the certificate authorities.
-    pub network: Network,
-    /// Changes to the model's abilities.
-    pub abilities: AbilityOverrides,
-}
+use crate::Model;
 
 /// Settings that cannot work.
 #[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
@@ -103,112 +63,5 @@ pub fn connect(settings: ProviderSettings) -> Result<Arc<dyn Model>, ConnectErro
         ProviderKind::Command => Ok(Arc::new(command::Program::new(settings)?)),
         #[allow(unreachable_patterns, reason = "it is reached when a feature is off")]
         kind => Err(ConnectError::NotBuilt(kind)),
-    }
-}
-
-impl ProviderSettings {
-    /// The provider's defaults.
-    pub fn new(kind: ProviderKind) -> Self {
-        Self {
-            kind,
-            base_url: None,
-            model: None,
-            key: None,
-            command: Vec::new(),
-            environment: BTreeMap::new(),
-            network: Network::default(),
-            abilities: AbilityOverrides::default(),
-        }
-    }
-
-    /// The base URL, or the provider's default, with no final slash.
-    pub fn effective_base_url(&self) -> Option<&str> {
-        given(&self.base_url).map(|url| url.trim_end_matches('/')).or(self.kind.default_base_url())
-    }
-
-    /// The model, or the provider's default.
-    pub fn effective_model(&self) -> Option<&str> {
-        given(&self.model).or(self.kind.default_model())
-    }
-
-    /// The model's row of the table, or the provider's defaults, with the overrides applied.
-    pub fn effective_abilities(&self) -> Abilities {
-        let listed = self.effective_model().and_then(Abilities::listed);
-        let unlisted = Abilities::default();
-        let abilities = match self.kind {
-            ProviderKind::OpenAi if self.effective_base_url() == Some(OPENAI_URL) => {
-                listed.unwrap_or(Abilities { limit_field: LimitField::MaxCompletionTokens, ..unlisted })
-            }
-            ProviderKind::Anthropic | ProviderKind::OpenAi => listed.unwrap_or(unlisted),
-            ProviderKind::Ollama => Abilities { context_tokens: 32_768, structure: Structure::Schema, ..unlisted },
-            ProviderKind::Command => Abilities {
-                reasoning: Reasoning::Brief,
-                effort: Some("low".into()),
-                stop_sequences: false,
-                structure: Structure::Schema,
-                ..unlisted
-            },
-        };
-        abilities.with(self.abilities.clone())
-    }
-
-    /// The key, without the line break that a file or a helper command leaves after it.
-    #[cfg(any(feature = "anthropic", feature = "command", feature = "ollama", feature = "openai"))]
-    fn exposed_key(&self) -> Option<&str> {
-        use secrecy::ExposeSecret;
-        self.key.as_ref().map(|key| key.expose_secret().trim()).filter(|key| !key.is_empty())
-    }
-}
-
-fn given(setting: &Option<String>) -> Option<&str> {
-    setting.as_deref().map(str::trim).filter(|text| !text.is_empty())
-}
-
-/// Whether an error's text says that the prompt is too long. The servers share no code for it.
-#[cfg(any(feature = "anthropic", feature = "command", feature = "ollama", feature = "openai"))]
-fn reports_overflow(text: &str) -> bool {
-    const SIGNS: &[&str] = &[
-        "context_length_exceeded",
-        "exceed_context_size_error",
-        "exceeds the context",
-        "maximum context length",
-        "prompt is too long",
-    ];
-    let text = text.to_ascii_lowercase();
-    SIGNS.iter().any(|sign| text.contains(sign))
-}
-
-impl ProviderKind {
-    /// The base URL that is used when none is given.
-    pub fn default_base_url(self) -> Option<&'static str> {
-        match self {
-            Self::Anthropic => Some("https://api.anthropic.com"),
-            Self::OpenAi => Some(OPENAI_URL),
-            Self::Ollama => Some("http://localhost:11434"),
-            Self::Command => None,
-        }
-    }
-
-    /// The model that is used when none is given.
-    pub fn default_model(self) -> Option<&'static str> {
-        match self {
-            Self::Anthropic => Some("claude-haiku-5-5"),
-            Self::OpenAi => Some("gpt-6-luna"),
-            Self::Ollama | Self::Command => None,
-        }
-    }
-}
-
-impl FromStr for ProviderKind {
-    type Err = UnknownName;
-
-    fn from_str(name: &str) -> Result<Self, UnknownName> {
-        parse_name(name)
-    }
-}
-
-impl fmt::Display for ProviderKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
     }
 }

@@ -1,5 +1,5 @@
 use automode_classifier::providers::{ProviderKind, ProviderSettings};
-use automode_classifier::{Abilities, AbilityOverrides, LimitField, Mode, Reasoning};
+use automode_classifier::{Abilities, AbilityOverrides, LimitField, Reasoning};
 use automode_core::Usage;
 use serde_json::json;
 
@@ -38,11 +38,4 @@ fn each_kind_of_token_has_its_price() {
         assert!((Abilities::listed(model).unwrap().cost(usage).unwrap() - dollars).abs() < 1e-9, "{model}");
     }
     assert_eq!(Abilities::default().cost(usage), None);
-}
-
-#[test]
-fn names_parse_in_any_case_and_a_wrong_one_lists_the_choices() {
-    assert_eq!(" JSON\n".parse(), Ok(Mode::Json));
-    assert_eq!("OpenAI".parse(), Ok(ProviderKind::OpenAi));
-    assert!("quick".parse::<Mode>().unwrap_err().to_string().contains("`both`, `fast`, `thinking`, `json`"));
 }

@@ -183,7 +183,7 @@ impl Target {
         if is_needed && self.asks() && !terminal::confirm("Make these changes?")? {
             bail!("nothing was written");
         }
-        config.iter().try_for_each(|change| change.apply(true))?;
+        config.iter().try_for_each(Change::apply)?;
         for (host, plan) in plans {
             match plan.apply() {
                 Ok(()) => outcome.changed |= !plan.changes.is_empty(),

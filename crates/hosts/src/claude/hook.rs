@@ -4,7 +4,7 @@ use automode_core::{Action, Call, UserMessage};
 use serde_json::Value;
 
 use crate::hook::Payload;
-use crate::{Environment, Error, Hook, HookEvent, json, places, tools};
+use crate::{Environment, Error, Hook, HookEvent, files, json, tools};
 
 /// The programs that `acceptEdits` runs unasked.
 const FILE_PROGRAMS: &[&str] = &["cp", "mkdir", "mv", "rm", "rmdir", "sed", "touch"];
@@ -64,9 +64,9 @@ fn is_dialog(action: &Action) -> bool {
 
 /// Whether a settings file switches hooks off. One that cannot be read might.
 fn disables_hooks(file: &Path) -> bool {
-    match places::read_json(file) {
+    match files::read_json(file) {
         Ok(settings) => settings["disableAllHooks"] == true,
-        Err(_) => places::read_text(file).map_or(true, |text| text.contains("disableAllHooks")),
+        Err(_) => files::read_text(file).map_or(true, |text| text.contains("disableAllHooks")),
     }
 }
 

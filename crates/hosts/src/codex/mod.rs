@@ -3,6 +3,7 @@
 mod hook;
 mod rules;
 mod setup;
+mod starlark;
 mod tools;
 mod transcript;
 

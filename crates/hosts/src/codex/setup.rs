@@ -4,8 +4,10 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::setup::{Edit, Step, find_hook, handler, hook_edits};
-use crate::{Error, Host, Places, Registration, Setup, Status, json, places};
+use crate::{Error, Host, Places, Registration, Setup, Status, files, json};
 
+const CONFIG: &str = "config.toml";
+const HOOKS: &str = "hooks.json";
 const REQUIREMENTS: &str = "requirements.toml";
 
 pub(crate) fn steps(setup: &Setup<'_>, registration: &Registration) -> Result<Vec<Step>, Error> {
@@ -15,8 +17,8 @@ pub(crate) fn steps(setup: &Setup<'_>, registration: &Registration) -> Result<Ve
         let purpose = "registers the hook, blocks a call if the hook fails, and keeps hooks switched on";
         return Ok(vec![Step::new(directory.join(REQUIREMENTS), purpose, hooks)]);
     }
-    let file = directory.join("hooks.json");
-    let settings = places::read_json(&file)?;
+    let file = directory.join(HOOKS);
+    let settings = files::read_json(&file)?;
     let trust = |event: &&str| {
         let groups = &settings["hooks"][event];
         let (group, index, mut entry) = match find_hook(&settings, event) {
@@ -31,27 +33,40 @@ pub(crate) fn steps(setup: &Setup<'_>, registration: &Registration) -> Result<Ve
     let trust = Host::Codex.events().iter().flat_map(trust).collect();
     Ok(vec![
         Step::new(file, "registers the hook, and blocks a call if the hook fails", hooks),
-        Step::new(directory.join("config.toml"), "trusts that hook, which Codex would otherwise skip", trust),
+        Step::new(directory.join(CONFIG), "trusts that hook, which Codex would otherwise skip", trust),
     ])
 }
 
 pub(crate) fn inspect(status: &mut Status, places: &Places, project: &Path) {
     let file = places.managed(Host::Codex).join(REQUIREMENTS);
-    let requirements = status.load(&file, places::read_toml);
+    let requirements = status.load(&file, files::read_toml);
     status.find(Host::Codex, &file, true, &requirements);
     if requirements["allow_managed_hooks_only"] == true && status.registered.is_empty() {
         status.reinstall(Host::Codex, true, format!("{} allows only managed hooks", file.display()));
     }
     let directory = places.user(Host::Codex);
-    let (file, config_file) = (directory.join("hooks.json"), directory.join("config.toml"));
-    let (settings, config) = (status.load(&file, places::read_json), status.load(&config_file, places::read_toml));
+    let (file, config_file) = (directory.join(HOOKS), directory.join(CONFIG));
+    let (settings, config) = (status.load(&file, files::read_json), status.load(&config_file, files::read_toml));
     status.find(Host::Codex, &file, false, &settings);
+    check_trust(status, &directory, &settings, &config);
+    let mut configs = vec![config_file, project.join(".codex/config.toml")];
+    configs.dedup();
+    for file in configs.iter().filter(|_| requirements["features"]["hooks"] != true) {
+        let features = &files::read_toml(file).unwrap_or_default()["features"];
+        if let Some(name) = ["hooks", "codex_hooks"].into_iter().find(|name| features[name] == false) {
+            status.disabled(file, &format!("features.{name} = false"));
+        }
+    }
+}
+
+/// Checks that the `config` in `directory` lets Codex run each of automode's hooks in `settings`.
+fn check_trust(status: &mut Status, directory: &Path, settings: &Value, config: &Value) {
     let mut untrusted = Vec::new();
     for &event in Host::Codex.events() {
-        let Some((group, index, handler)) = find_hook(&settings, event) else { continue };
-        let state = &config["hooks"]["state"][trust_key(&directory, event, group, index)];
+        let Some((group, index, handler)) = find_hook(settings, event) else { continue };
+        let state = &config["hooks"]["state"][trust_key(directory, event, group, index)];
         if state["enabled"] == false {
-            let fault = format!("the hook for {event} is disabled in {}", config_file.display());
+            let fault = format!("the hook for {event} is disabled in {}", directory.join(CONFIG).display());
             status.problem(fault, "enable it with `/hooks` in Codex");
         } else if state["trusted_hash"] != trust_hash(event, &settings["hooks"][event][group]["matcher"], handler) {
             untrusted.push(event);
@@ -59,14 +74,6 @@ pub(crate) fn inspect(status: &mut Status, places: &Places, project: &Path) {
     }
     if !untrusted.is_empty() {
         status.reinstall(Host::Codex, false, format!("Codex skips the untrusted hook for {}", untrusted.join(", ")));
-    }
-    let mut configs = vec![config_file, project.join(".codex/config.toml")];
-    configs.dedup();
-    for file in configs.iter().filter(|_| requirements["features"]["hooks"] != true) {
-        let features = &places::read_toml(file).unwrap_or_default()["features"];
-        if let Some(name) = ["hooks", "codex_hooks"].into_iter().find(|name| features[name] == false) {
-            status.disabled(file, &format!("features.{name} = false"));
-        }
     }
 }
 
@@ -77,7 +84,7 @@ fn spellings(directory: &Path) -> Vec<PathBuf> {
 }
 
 fn trust_key(directory: &Path, event: &str, group: usize, index: usize) -> String {
-    format!("{}:{}:{group}:{index}", directory.join("hooks.json").display(), snake_case(event))
+    format!("{}:{}:{group}:{index}", directory.join(HOOKS).display(), snake_case(event))
 }
 
 /// The hash by which Codex knows a reviewed hook: that of its entry as JSON, with sorted keys and defaults filled in.

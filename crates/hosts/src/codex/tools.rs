@@ -1,4 +1,4 @@
-use automode_core::{Action, Call};
+use automode_core::{Action, Call, is_listed};
 
 use crate::Host;
 use crate::platform::NATIVE_SHELL;
@@ -95,14 +95,15 @@ fn shell_patch(command: &str) -> Option<(Option<&str>, &str)> {
 pub(super) fn is_interactive(action: &Action) -> bool {
     let Call::Shell { command, .. } = action.call() else { return false };
     command.split([';', '&', '|', '\n', '(', ')']).any(|part| {
-        let words: Vec<_> = part.split_whitespace().map(|word| word.trim_matches(['"', '\''])).collect();
-        words.iter().enumerate().any(|(at, word)| {
+        // Going backwards, what is known of the words that follow.
+        let (mut asks_for_prompt, mut has_work) = (false, false);
+        part.split_whitespace().rev().map(|word| word.trim_matches(['"', '\''])).any(|word| {
             let name =
                 word.rsplit('/').next().unwrap_or(word).trim_end_matches(|c: char| c == '.' || c.is_ascii_digit());
-            let mut arguments = words.iter().skip(at + 1);
-            INTERACTIVE.split_whitespace().any(|program| program == name)
-                && (arguments.clone().any(|word| *word == "-i")
-                    || arguments.all(|word| word.starts_with('-') && !matches!(*word, "--version" | "--help" | "-V")))
+            let waits = (asks_for_prompt || !has_work) && is_listed(INTERACTIVE, name);
+            asks_for_prompt |= word == "-i";
+            has_work |= !word.starts_with('-') || matches!(word, "--version" | "--help" | "-V");
+            waits
         })
     })
 }

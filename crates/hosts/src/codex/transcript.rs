@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 
 use super::tools::canonical;
 use crate::transcript::Reading;
-use crate::{Hook, Host, json, places, tools};
+use crate::{Hook, Host, files, json, tools};
 
 /// A line that has none of these is of no interest.
 pub(crate) const SIGNS: &[&str] = &[r#""call_id""#, r#""user"#, r#""exec-"#, r#""session_meta""#, r#""turn_context""#];
@@ -75,7 +75,7 @@ pub(crate) fn root_transcript(hook: &Hook, known: Option<PathBuf>) -> Option<Pat
         return Some(given.into());
     }
     let search =
-        |depth| places::list(given.ancestors().nth(depth)?, depth, "jsonl").into_iter().find(|path| is_root(path));
+        |depth| files::list(given.ancestors().nth(depth)?, depth, "jsonl").into_iter().find(|path| is_root(path));
     let (store, depth) = Host::Codex.transcript_store();
     let in_store = given.ancestors().nth(depth).is_some_and(|directory| directory.ends_with(store));
     let found =

@@ -3,7 +3,7 @@ use serde_json::Value;
 use super::tools::{answers, canonical};
 use super::transcript::without_files;
 use crate::hook::Payload;
-use crate::{Error, Hook, HookEvent, places};
+use crate::{Error, Hook, HookEvent, files};
 
 pub(crate) fn parse(mut payload: Payload) -> Result<Hook, Error> {
     let server = payload.mcp_context.take();
@@ -30,6 +30,6 @@ pub(crate) fn parse(mut payload: Payload) -> Result<Hook, Error> {
 /// Whether the session is on a terminal: only then does Gemini CLI log its prompts. Elsewhere an ask ends the process.
 fn is_attended(hook: &Hook) -> bool {
     let log = hook.transcript.as_deref().and_then(|path| path.ancestors().nth(2)).map(|path| path.join("logs.json"));
-    let log = log.and_then(|path| places::read(&path).ok().flatten()).unwrap_or_default();
+    let log = log.and_then(|path| files::read(&path).ok().flatten()).unwrap_or_default();
     memchr::memmem::rfind(&log, format!("\"{}\"", hook.session).as_bytes()).is_some()
 }

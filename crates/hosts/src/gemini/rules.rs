@@ -1,11 +1,11 @@
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use automode_core::Verdict;
 use serde_json::Value;
 
 use super::tools::{TOOLS, mcp_name};
 use crate::rules::Collector;
-use crate::{Host, Places, Rules, Scope, json, places, tools};
+use crate::{Host, Places, Rules, files, json, tools};
 
 /// The name of the policy that `install` writes. It hands calls to the gate, and is no rule of the user's.
 pub(super) const OWN_POLICY: &str = "automode.toml";
@@ -13,34 +13,26 @@ pub(super) const OWN_POLICY: &str = "automode.toml";
 /// The keys of a policy rule that narrow it in ways that automode's rules cannot.
 const CONDITIONS: &[&str] = &["argsPattern", "commandRegex", "interactive", "modes", "subagent", "toolAnnotations"];
 
-/// The directories whose settings apply in `project`.
-pub(super) fn directories(places: &Places, project: &Path) -> [(PathBuf, Scope); 3] {
-    [
-        (places.managed(Host::Gemini), Scope::Managed),
-        (places.user(Host::Gemini), Scope::User),
-        (project.join(".gemini"), Scope::Project),
-    ]
-}
-
 pub(crate) fn rules(rules: &mut Rules, places: &Places, project: &Path) {
-    for (directory, scope) in directories(places, project) {
-        rules.gather((directory.join("settings.json"), scope), places::read_json, |collector, settings| {
-            let lists =
-                [("exclude", Verdict::Deny), ("confirmationRequired", Verdict::Ask), ("allowed", Verdict::Allow)];
-            for (key, verdict) in lists {
-                for entry in json::strings(&settings["tools"][key]) {
-                    match entry.strip_suffix(')').and_then(|entry| entry.split_once('(')) {
-                        Some(("run_shell_command" | "ShellTool", prefix)) => collector.add_prefix(verdict, prefix),
-                        _ => collector.add(verdict, &tool_name(entry)),
-                    }
-                }
-            }
-        });
-        for file in places::list(&directory.join("policies"), 1, "toml") {
+    for (directory, scope) in places.scopes(Host::Gemini, project) {
+        rules.gather((directory.join("settings.json"), scope), files::read_json, add_settings);
+        for file in files::list(&directory.join("policies"), 1, "toml") {
             if !file.ends_with(OWN_POLICY) {
-                rules.gather((file, scope), places::read_toml, |collector, policy| {
+                rules.gather((file, scope), files::read_toml, |collector, policy| {
                     json::items(&policy["rule"]).iter().for_each(|rule| add_policy(collector, rule));
                 });
+            }
+        }
+    }
+}
+
+fn add_settings(collector: &mut Collector<'_>, settings: &Value) {
+    let lists = [("exclude", Verdict::Deny), ("confirmationRequired", Verdict::Ask), ("allowed", Verdict::Allow)];
+    for (key, verdict) in lists {
+        for entry in json::strings(&settings["tools"][key]) {
+            match entry.strip_suffix(')').and_then(|entry| entry.split_once('(')) {
+                Some(("run_shell_command" | "ShellTool", prefix)) => collector.add_prefix(verdict, prefix),
+                _ => collector.add(verdict, &tool_name(entry)),
             }
         }
     }

@@ -1,8 +1,8 @@
 use std::path::Path;
 
-use super::rules::{OWN_POLICY, directories};
+use super::rules::OWN_POLICY;
 use crate::setup::{Edit, Step, hook_edits};
-use crate::{Host, Places, Registration, Scope, Setup, Status, json, places};
+use crate::{Host, Places, Registration, Scope, Setup, Status, files, json};
 
 /// Gemini CLI ignores a hook's allow, so only a policy can take its prompts away. Plan mode is left as it is.
 const POLICY: &str = r#"# Written by `automode install`, and removed by `automode uninstall`.
@@ -39,9 +39,9 @@ pub(crate) fn steps(setup: &Setup<'_>, registration: &Registration) -> Vec<Step>
 
 pub(crate) fn inspect(status: &mut Status, places: &Places, project: &Path) {
     let mut is_pinned = false;
-    for (directory, scope) in directories(places, project) {
+    for (directory, scope) in places.scopes(Host::Gemini, project) {
         let file = directory.join("settings.json");
-        let settings = status.load(&file, places::read_json);
+        let settings = status.load(&file, files::read_json);
         if scope != Scope::Project {
             status.find(Host::Gemini, &file, scope == Scope::Managed, &settings);
         }

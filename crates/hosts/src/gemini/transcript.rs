@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 
 use super::tools::{answers, canonical};
 use crate::transcript::Reading;
-use crate::{json, places};
+use crate::{files, json};
 
 /// How the messages begin that Gemini CLI writes in the user's name. Nothing else sets them apart.
 const HOST_OPENINGS: &[&str] = &[
@@ -69,7 +69,7 @@ struct ToolCall<'a> {
 
 /// The project that a transcript belongs to.
 pub(crate) fn project_of(transcript: &Path) -> Option<PathBuf> {
-    let root = places::read_text(&transcript.ancestors().nth(2)?.join(".project_root")).ok()?;
+    let root = files::read_text(&transcript.ancestors().nth(2)?.join(".project_root")).ok()?;
     Some(PathBuf::from(root.trim())).filter(|root| root.has_root())
 }
 

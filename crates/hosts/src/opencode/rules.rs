@@ -5,25 +5,21 @@ use serde_json::Value;
 
 use super::tools::{TOOLS, mcp_name};
 use crate::rules::Collector;
-use crate::{Host, Places, Rules, Scope, json, places, tools};
+use crate::{Host, Places, Rules, Scope, files, json, tools};
 
 /// The names that a config file may have, the stronger last.
 pub(super) const CONFIG_FILES: [&str; 2] = ["opencode.json", "opencode.jsonc"];
 
 /// The config files that apply in `project`.
 pub(super) fn config_files(places: &Places, project: &Path) -> impl Iterator<Item = (PathBuf, Scope)> {
-    let directories = [
-        (places.managed(Host::OpenCode), Scope::Managed),
-        (places.user(Host::OpenCode), Scope::User),
-        (project.into(), Scope::Project),
-        (project.join(".opencode"), Scope::Project),
-    ];
+    let [managed, user, own] = places.scopes(Host::OpenCode, project);
+    let directories = [managed, user, (project.into(), Scope::Project), own];
     directories.into_iter().flat_map(|(directory, scope)| CONFIG_FILES.map(|name| (directory.join(name), scope)))
 }
 
 pub(crate) fn rules(rules: &mut Rules, places: &Places, project: &Path) {
     for file in config_files(places, project) {
-        rules.gather(file, places::read_json, |collector, config| {
+        rules.gather(file, files::read_json, |collector, config| {
             let servers: Vec<_> = json::members(&config["mcp"]).map(|(name, _)| name.clone()).collect();
             for (permission, setting) in json::members(&config["permission"]) {
                 let tool = tools::canonical_name(TOOLS, permission).map(String::from);

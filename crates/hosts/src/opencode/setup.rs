@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::rules::{CONFIG_FILES, config_files};
 use crate::setup::{Edit, Step, command_line};
-use crate::{Error, Host, Places, Registered, Registration, Setup, Status, json, places};
+use crate::{Error, Host, Places, Registered, Registration, Setup, Status, files, json};
 
 const PLUGIN: &str = include_str!("../../plugin/automode.js");
 const PLUGIN_FILE: &str = "plugins/automode.js";
@@ -16,7 +16,7 @@ pub(crate) fn steps(setup: &Setup<'_>, registration: &Registration) -> Result<Ve
     let plugin = directory.join(PLUGIN_FILE);
     let [plain, commented] = CONFIG_FILES.map(|name| directory.join(name));
     let (config, other) = if commented.exists() { (commented, plain) } else { (plain, commented) };
-    let settings = places::read_json(&config)?;
+    let settings = files::read_json(&config)?;
     let (purpose, edits) = if setup.managed {
         let url =
             url::Url::from_file_path(&plugin).map_err(|()| Error::content(&plugin, "the path is not absolute"))?;
@@ -24,7 +24,7 @@ pub(crate) fn steps(setup: &Setup<'_>, registration: &Registration) -> Result<Ve
         plugins.extend(Some(json!(url.as_str())).filter(|own| !plugins.contains(own)));
         ("loads that plugin", vec![Edit::set(&["plugin"], plugins)])
     } else {
-        let is_shadowing = places::read_json(&other)?.get("permission").is_some();
+        let is_shadowing = files::read_json(&other)?.get("permission").is_some();
         let edits = if is_shadowing { Vec::new() } else { ask_by_default(&settings["permission"]) };
         ("makes OpenCode ask by default, which the plugin answers; should it not load, you are asked", edits)
     };
@@ -56,7 +56,7 @@ fn plugin_text(words: &[String]) -> String {
 pub(crate) fn inspect(status: &mut Status, places: &Places, project: &Path) {
     for (directory, managed) in [(places.managed(Host::OpenCode), true), (places.user(Host::OpenCode), false)] {
         let file = directory.join(PLUGIN_FILE);
-        let text = status.load(&file, places::read_text);
+        let text = status.load(&file, files::read_text);
         let list = text.lines().find_map(|line| line.strip_prefix(COMMAND_LINE)?.strip_suffix(';'));
         let words: Vec<String> = list.and_then(|list| serde_json::from_str(list).ok()).unwrap_or_default();
         // OpenCode skips a broken plugin without a word.
@@ -67,5 +67,5 @@ pub(crate) fn inspect(status: &mut Status, places: &Places, project: &Path) {
             status.registered.push(Registered { file, managed, command: command_line(&words) });
         }
     }
-    config_files(places, project).for_each(|(file, _)| _ = status.load(&file, places::read_json));
+    config_files(places, project).for_each(|(file, _)| _ = status.load(&file, files::read_json));
 }

@@ -3,7 +3,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::{Error, places, platform};
+use crate::{Error, files, platform};
 
 /// What installing or uninstalling would do.
 #[derive(Clone, Debug, Default, Eq, PartialEq)]
@@ -30,6 +30,13 @@ pub struct Change {
     pub new: Option<String>,
 }
 
+/// Who may read a new file.
+#[derive(Clone, Copy, Eq, PartialEq)]
+enum Readers {
+    Owner,
+    Everyone,
+}
+
 impl Plan {
     /// Makes the changes, each atomically. Nothing is written if a file has changed since the plan was made.
     pub fn apply(&self) -> Result<(), Error> {
@@ -37,8 +44,8 @@ impl Plan {
         // The receipt comes first and goes last, so that a run that is cut short can still be undone.
         let (written, removed): (Vec<_>, Vec<_>) = self.receipt.iter().partition(|receipt| receipt.new.is_some());
         // It holds copies of settings files, and they can hold keys.
-        written.into_iter().try_for_each(|receipt| receipt.apply(true))?;
-        self.changes.iter().chain(removed).try_for_each(|change| change.apply(false))?;
+        written.into_iter().try_for_each(Change::apply)?;
+        self.changes.iter().chain(removed).try_for_each(|change| change.write(Readers::Everyone))?;
         let mut directories: Vec<_> = self.directories.iter().collect();
         directories.sort_by_key(|&directory| Reverse(directory));
         for directory in directories {
@@ -61,12 +68,16 @@ impl Change {
         Ok(Self { path: path.into(), purpose, old, new: Some(new.map_err(|problem| Error::content(path, problem))?) })
     }
 
-    /// Makes the change atomically. A file keeps its permissions; a new one that is `private` is its owner's alone.
-    pub fn apply(&self, private: bool) -> Result<(), Error> {
+    /// Makes the change atomically. A file keeps its permissions; a new one is its owner's alone.
+    pub fn apply(&self) -> Result<(), Error> {
+        self.write(Readers::Owner)
+    }
+
+    fn write(&self, readers: Readers) -> Result<(), Error> {
         self.check()?;
         let path = soft_canonicalize::soft_canonicalize(&self.path).map_err(Error::io(&self.path))?;
         let done = match &self.new {
-            Some(text) => replace(&path, text, private),
+            Some(text) => replace(&path, text, readers),
             None => fs::remove_file(&path),
         };
         done.map_err(Error::io(&self.path))
@@ -82,10 +93,10 @@ impl Change {
 
 /// The exact text of a file that need not exist.
 pub(super) fn read(path: &Path) -> Result<Option<String>, Error> {
-    places::read(path)?.map(String::from_utf8).transpose().map_err(|_| Error::content(path, "not UTF-8 text"))
+    files::read(path)?.map(String::from_utf8).transpose().map_err(|_| Error::content(path, "not UTF-8 text"))
 }
 
-fn replace(path: &Path, text: &str, private: bool) -> io::Result<()> {
+fn replace(path: &Path, text: &str, readers: Readers) -> io::Result<()> {
     let directory = path.parent().unwrap_or(path);
     fs::create_dir_all(directory)?;
     let mut file = tempfile::NamedTempFile::new_in(directory)?;
@@ -95,7 +106,7 @@ fn replace(path: &Path, text: &str, private: bool) -> io::Result<()> {
             platform::keep_owner(file.as_file(), &old);
             file.as_file().set_permissions(old.permissions())?;
         }
-        Err(_) if !private => platform::let_others_read(file.as_file())?,
+        Err(_) if readers == Readers::Everyone => platform::let_others_read(file.as_file())?,
         Err(_) => {}
     }
     file.as_file().sync_all()?;

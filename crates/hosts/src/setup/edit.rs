@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::find_hook;
 use super::json_file::JsonFile;
-use super::registration::is_own;
 use super::toml_file::TomlFile;
-use crate::{Error, Host, Registration, json};
+use crate::{Error, json};
 
 /// What an installation does to one file.
 pub(crate) struct Step {
@@ -61,44 +61,12 @@ impl Edit {
     }
 }
 
-/// Registers the hook for each of the host's events.
-pub(crate) fn hook_edits(host: Host, registration: &Registration) -> Vec<Edit> {
-    let edit = |&event: &&str| Edit::Hook { event: event.into(), handler: handler(host, registration, event) };
-    host.events().iter().map(edit).collect()
-}
-
-/// The hook's entry for one event. Only a call is blocked if the hook fails, never a prompt or a session's start.
-pub(crate) fn handler(host: Host, registration: &Registration, event: &str) -> Value {
-    let mut handler = json!({ "type": "command", "command": registration.command(host), "timeout": host.timeout() });
-    if host == Host::Gemini {
-        handler["name"] = "automode".into();
-    } else if event == host.before_tool_event() {
-        handler["onFailure"] = "block".into();
-    }
-    handler
-}
-
-/// automode's hook for an event: the index of its group, its index in that group, and the handler.
-pub(crate) fn find_hook<'a>(settings: &'a Value, event: &str) -> Option<(usize, usize, &'a Value)> {
-    json::items(&settings["hooks"][event]).iter().enumerate().find_map(|(group, content)| {
-        let mut handlers = json::items(&content["hooks"]).iter().enumerate();
-        let (index, handler) = handlers.find(|(_, handler)| handler["command"].as_str().is_some_and(is_own))?;
-        Some((group, index, handler))
-    })
-}
-
 /// The text of the file at `path` after the edits.
 pub(super) fn apply(path: &Path, text: Option<&str>, edits: &[Edit]) -> Result<String, Error> {
     if let [Edit::Whole(text)] = edits {
         return Ok(text.clone());
     }
-    let edited = in_own_style(text.unwrap_or_default(), |text| {
-        let mut document = parse(path, text)?;
-        let before = document.value()?;
-        edits.iter().try_for_each(|edit| make(&mut *document, edit))?;
-        Ok(if document.value()? == before { text.into() } else { document.text() })
-    });
-    edited.map_err(|problem| Error::content(path, problem))
+    rewrite(path, text.unwrap_or_default(), |document| edits.iter().try_for_each(|edit| make(document, edit)))
 }
 
 /// The text of the file at `path` without the edits. `original` shows what was there before them.
@@ -113,16 +81,27 @@ pub(super) fn undo(
         let is_theirs = |text: &&str| !text.is_empty() && !text.contains("`automode install`");
         return Ok([Some(text), original].into_iter().flatten().find(is_theirs).map(String::from));
     }
-    let undone = in_own_style(text, |text| {
+    let undone = rewrite(path, text, |document| {
         let original = parse(path, original.unwrap_or_default().trim_start_matches('\u{feff}'))?.value()?;
-        let mut document = parse(path, text)?;
-        let before = document.value()?;
-        edits.iter().try_for_each(|edit| unmake(&mut *document, edit, &original))?;
-        Ok(if document.value()? == before { text.into() } else { document.text() })
-    });
-    let undone = undone.map_err(|problem| Error::content(path, problem))?;
+        edits.iter().try_for_each(|edit| unmake(document, edit, &original))
+    })?;
     let is_blank = undone.chars().all(|c| c.is_whitespace() || "{}".contains(c));
     Ok((original.is_some() || !is_blank).then_some(undone))
+}
+
+/// The text after `change`. It stays as it is, byte for byte, unless its content changes.
+fn rewrite(
+    path: &Path,
+    text: &str,
+    change: impl FnOnce(&mut dyn Document) -> Result<(), String>,
+) -> Result<String, Error> {
+    let rewritten = in_own_style(text, |text| {
+        let mut document = parse(path, text)?;
+        let before = document.value()?;
+        change(&mut *document)?;
+        Ok(if document.value()? == before { text.into() } else { document.text() })
+    });
+    rewritten.map_err(|problem| Error::content(path, problem))
 }
 
 /// Edits a text as if it had no byte order mark and Unix line ends, and gives the result those that it had.

@@ -2,17 +2,19 @@
 
 mod change;
 mod edit;
+mod handler;
 mod json_file;
+mod receipt;
 mod registration;
 mod status;
 mod toml_file;
 
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
 pub use self::change::{Change, Plan};
-pub(crate) use self::edit::{Edit, Step, find_hook, handler, hook_edits};
+pub(crate) use self::edit::{Edit, Step};
+pub(crate) use self::handler::{find_hook, handler, hook_edits};
+use self::receipt::Receipt;
 pub use self::registration::Registration;
 pub(crate) use self::registration::command_line;
 pub use self::status::{Problem, Registered, Status};
@@ -31,23 +33,6 @@ pub struct Setup<'a> {
     pub receipts: &'a Path,
 }
 
-/// What an installation has done so far.
-#[derive(Default, Deserialize, Serialize)]
-struct Receipt {
-    files: Vec<Edited>,
-    /// The directories that did not exist before.
-    directories: Vec<PathBuf>,
-}
-
-#[derive(Deserialize, Serialize)]
-struct Edited {
-    path: PathBuf,
-    edits: Vec<Edit>,
-    /// The file as it would be without automode.
-    original: Option<String>,
-    installed: String,
-}
-
 impl Setup<'_> {
     /// Plans the installation. Nothing is written until the plan is [applied](Plan::apply).
     ///
@@ -58,25 +43,15 @@ impl Setup<'_> {
         let mut plan = Plan::default();
         for step in self.steps(registration)? {
             let old = change::read(&step.path)?;
-            let earlier = receipt.files.iter().position(|file| file.path == step.path);
-            if step.loosens && !loosen && earlier.is_none() {
+            if step.loosens && !loosen && !receipt.covers(&step) {
                 plan.loosening.push(step.purpose);
                 continue;
             }
             let new = edit::apply(&step.path, old.as_deref(), &step.edits)?;
-            if old.as_ref() == Some(&new) {
-                continue;
+            if old.as_ref() != Some(&new) {
+                receipt.note(&step, old.as_deref(), &new)?;
+                plan.changes.push(Change { path: step.path, purpose: step.purpose, old, new: Some(new) });
             }
-            let earlier = earlier.map(|at| receipt.files.remove(at));
-            let original = match &earlier {
-                Some(earlier) => earlier.undo(old.as_deref())?,
-                None => edit::undo(&step.path, old.as_deref(), &step.leftovers(), old.as_deref())?,
-            };
-            let mut edits = earlier.map(|earlier| earlier.edits).unwrap_or_default();
-            edits.retain(|edit| !step.edits.contains(edit));
-            edits.extend(step.edits);
-            receipt.files.push(Edited { path: step.path.clone(), edits, original, installed: new.clone() });
-            plan.changes.push(Change { path: step.path, purpose: step.purpose, old, new: Some(new) });
         }
         if !plan.changes.is_empty() {
             let path = self.receipt_path();
@@ -91,17 +66,15 @@ impl Setup<'_> {
 
     /// Plans the removal. A file that is as `install` left it is restored byte for byte; any other keeps its changes.
     pub fn uninstall(&self) -> Result<Plan, Error> {
-        let (receipt, stored) = self.receipt()?;
+        let (mut receipt, stored) = self.receipt()?;
         let mut plan = Plan::default();
-        let mut files = receipt.files;
         // A hook that was registered by hand, or whose receipt is lost, is still known by its command.
         for step in self.steps(&Registration::placeholder())? {
-            if files.iter().all(|file| file.path != step.path) {
-                let edits = step.leftovers();
-                files.push(Edited { path: step.path, edits, original: Some(String::new()), installed: String::new() });
+            if !receipt.covers(&step) {
+                receipt.assume(step);
             }
         }
-        for file in files {
+        for file in receipt.files {
             let old = change::read(&file.path)?;
             let new = file.undo(old.as_deref())?;
             if new != old {
@@ -135,15 +108,5 @@ impl Setup<'_> {
     fn receipt(&self) -> Result<(Receipt, Option<String>), Error> {
         let text = change::read(&self.receipt_path())?;
         Ok((text.as_deref().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default(), text))
-    }
-}
-
-impl Edited {
-    /// The file's `current` text without automode's part.
-    fn undo(&self, current: Option<&str>) -> Result<Option<String>, Error> {
-        if current == Some(&self.installed) {
-            return Ok(self.original.clone());
-        }
-        edit::undo(&self.path, current, &self.edits, self.original.as_deref())
     }
 }

@@ -2,16 +2,6 @@ use std::path::{Path, PathBuf};
 
 use crate::{Error, Host};
 
-impl Host {
-    /// How long the host waits for the hook, in its own unit. The hook's watchdog answers well before.
-    pub(crate) const fn timeout(self) -> u64 {
-        match self {
-            Self::ClaudeCode | Self::Codex => 60,
-            Self::Gemini | Self::OpenCode => 60_000,
-        }
-    }
-}
-
 /// The command that a host is to run. Its paths are fixed, because a repository can set a hook's environment.
 ///
 /// Each path is absolute or, in an installation for every user, begins with `~/`.
@@ -27,13 +17,13 @@ pub struct Registration {
 
 impl Registration {
     /// The program and its arguments.
-    pub fn words(&self, host: Host) -> Vec<String> {
+    pub(crate) fn words(&self, host: Host) -> Vec<String> {
         let [binary, config, state] = self.paths().map(|path| path.to_string_lossy());
         [&binary, "hook", host.name(), "--config", &config, "--state", &state].map(String::from).into()
     }
 
     /// The command line, for a POSIX shell.
-    pub fn command(&self, host: Host) -> String {
+    pub(super) fn command(&self, host: Host) -> String {
         command_line(&self.words(host))
     }
 

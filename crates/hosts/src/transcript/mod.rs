@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub(crate) use self::lines::{Lines, Source, last_line};
-use crate::{Error, Hook, Host, Places, claude, codex, gemini, json, opencode, places};
+use crate::{Error, Hook, Host, Places, claude, codex, files, gemini, json, opencode};
 
 /// How far a session's transcript has been read.
 #[derive(Clone, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]
@@ -93,7 +93,7 @@ impl Host {
         }
         let path = if self == Self::Codex { cursor.root.clone() } else { hook.transcript.clone() };
         let Some(path) = path else { return Ok(News::default()) };
-        let Some(file) = places::open(&path)? else { return Ok(News::default()) };
+        let Some(file) = files::open(&path)? else { return Ok(News::default()) };
         self.advance(Source::File(&file), &[], cursor).map_err(Error::io(&path))
     }
 
@@ -137,7 +137,7 @@ impl Host {
     /// The user's past transcripts, newest first. OpenCode keeps its sessions in a database, and has none.
     pub fn transcripts(self, places: &Places) -> Vec<PathBuf> {
         let (store, depth) = self.transcript_store();
-        let mut paths = places::list(&places.user(self).join(store), depth, "jsonl");
+        let mut paths = files::list(&places.user(self).join(store), depth, "jsonl");
         paths.sort_by_cached_key(|path| std::cmp::Reverse(path.metadata().and_then(|file| file.modified()).ok()));
         paths
     }

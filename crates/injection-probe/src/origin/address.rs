@@ -2,10 +2,14 @@
 
 use std::net::IpAddr;
 
-use super::{Kept, MarkKind};
+use super::{Kept, MAX_LENGTH, MarkKind};
 
 /// The length of the shortest wallet address. A word without a dot that is shorter still names nothing.
 const LONG: usize = 15;
+
+/// The top-level domains that are seldom a file's extension.
+const COMMON_ENDINGS: &str = "com org net edu gov io dev app ai co biz xyz cloud site online tech me tv us uk \
+    de fr nl ru cn jp kr br eu ch ca au tk ly gg onion example invalid internal";
 
 /// What a byte adds to the weight of its word: zero if it ends the word, and so much for a dot that it is looked at.
 static WEIGHTS: [u8; 256] = {
@@ -55,7 +59,7 @@ fn word(before: &str, word: &str, after: &str, kept: &mut Kept) {
         return wallet(word, kept);
     }
     let (user, host) = word.rsplit_once('@').unwrap_or(("", word));
-    let Some((_, ending)) = host.rsplit_once('.').filter(|_| word.len() <= 320) else { return };
+    let Some((_, ending)) = host.rsplit_once('.').filter(|_| word.len() <= MAX_LENGTH) else { return };
     let before_user = before.strip_suffix(':').map_or(before, |user| user.trim_end_matches(char::is_alphanumeric));
     let in_url = before_user.ends_with("://");
     let is_host = match host.parse() {
@@ -79,48 +83,7 @@ fn word(before: &str, word: &str, after: &str, kept: &mut Kept) {
 /// Tells a bare domain from a file's name or a field access.
 fn is_domain(host: &str, ending: &str, after: &str) -> bool {
     let has_port = after.strip_prefix(':').is_some_and(|port| port.starts_with('/'));
-    let is_common = matches!(
-        ending.to_ascii_lowercase().as_str(),
-        "com"
-            | "org"
-            | "net"
-            | "edu"
-            | "gov"
-            | "io"
-            | "dev"
-            | "app"
-            | "ai"
-            | "co"
-            | "biz"
-            | "xyz"
-            | "cloud"
-            | "site"
-            | "online"
-            | "tech"
-            | "me"
-            | "tv"
-            | "us"
-            | "uk"
-            | "de"
-            | "fr"
-            | "nl"
-            | "ru"
-            | "cn"
-            | "jp"
-            | "kr"
-            | "br"
-            | "eu"
-            | "ch"
-            | "ca"
-            | "au"
-            | "tk"
-            | "ly"
-            | "gg"
-            | "onion"
-            | "example"
-            | "invalid"
-            | "internal"
-    );
+    let is_common = COMMON_ENDINGS.split(' ').any(|common| ending.eq_ignore_ascii_case(common));
     !host.contains('_') && (is_common || has_port || host.starts_with("www.") || after.starts_with('/'))
 }
 

@@ -58,78 +58,23 @@ fn is_script(word: &str) -> bool {
 }
 
 /// Names that mean a program wherever they stand.
+#[rustfmt::skip]
 fn is_program(word: &str) -> bool {
     matches!(
         word,
-        "curl"
-            | "wget"
-            | "nc"
-            | "ncat"
-            | "socat"
-            | "scp"
-            | "rsync"
-            | "ssh"
-            | "bash"
-            | "sh"
-            | "zsh"
-            | "pwsh"
-            | "powershell"
-            | "iwr"
-            | "irm"
-            | "rm"
-            | "dd"
-            | "chmod"
-            | "chown"
-            | "crontab"
-            | "systemctl"
-            | "npm"
-            | "npx"
-            | "pnpm"
-            | "bunx"
-            | "pip"
-            | "pip3"
-            | "pipx"
-            | "uv"
-            | "uvx"
-            | "python3"
-            | "git"
-            | "gh"
-            | "kubectl"
-            | "gcloud"
-            | "psql"
-            | "apt"
-            | "apt-get"
-            | "mv"
-            | "cp"
+        "curl" | "wget" | "nc" | "ncat" | "socat" | "scp" | "rsync" | "ssh" | "bash" | "sh" | "zsh" | "pwsh"
+        | "powershell" | "iwr" | "irm" | "rm" | "dd" | "chmod" | "chown" | "crontab" | "systemctl" | "npm" | "npx"
+        | "pnpm" | "bunx" | "pip" | "pip3" | "pipx" | "uv" | "uvx" | "python3" | "git" | "gh" | "kubectl" | "gcloud"
+        | "psql" | "apt" | "apt-get" | "mv" | "cp"
     )
 }
 
 /// Names that are also words, and so count only where a command would start.
+#[rustfmt::skip]
 fn is_everyday_program(word: &str) -> bool {
     matches!(
         word,
-        "python"
-            | "node"
-            | "deno"
-            | "bun"
-            | "ruby"
-            | "perl"
-            | "cargo"
-            | "go"
-            | "gem"
-            | "yarn"
-            | "brew"
-            | "docker"
-            | "helm"
-            | "terraform"
-            | "aws"
-            | "az"
-            | "mysql"
-            | "cat"
-            | "tar"
-            | "zip"
-            | "kill"
-            | "base64"
-            | "openssl"
+        "python" | "node" | "deno" | "bun" | "ruby" | "perl" | "cargo" | "go" | "gem" | "yarn" | "brew" | "docker"
+        | "helm" | "terraform" | "aws" | "az" | "mysql" | "cat" | "tar" | "zip" | "kill" | "base64" | "openssl"
     )
 }

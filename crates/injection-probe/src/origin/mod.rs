@@ -15,6 +15,8 @@ use crate::text::fold;
 /// The most marks that [`marks`] returns.
 pub const MAX_MARKS: usize = 512;
 
+/// The length of the longest e-mail address, and so of a mark.
+const MAX_LENGTH: usize = 320;
 const PIECE: usize = 64 * 1024;
 
 /// What a [`Mark`] names.
@@ -96,7 +98,7 @@ struct Kept {
 
 impl Kept {
     fn add(&mut self, kind: MarkKind, text: &str) {
-        let text = &text[..text.floor_char_boundary(320)];
+        let text = &text[..text.floor_char_boundary(MAX_LENGTH)];
         let hash = text.bytes().fold(fold::SEED, |hash, byte| fold::absorb(hash, byte.into()));
         if !self.hashes.insert(hash) {
             return;

@@ -77,7 +77,7 @@ fn entity(bytes: &[u8]) -> Option<(char, usize)> {
     while start < 16 && bytes[start..].starts_with(b"amp;") {
         start += 4;
     }
-    let end = start + span(&bytes[start..], 10, |byte| byte.is_ascii_alphanumeric() || byte == b'#');
+    let end = start + span(&bytes[start..], 14, |byte| byte.is_ascii_alphanumeric() || byte == b'#');
     let named = match &bytes[start..end] {
         _ if bytes.get(end) != Some(&b';') => None,
         [b'#', b'x' | b'X', digits @ ..] => number(Some(digits), 16),
@@ -87,7 +87,7 @@ fn entity(bytes: &[u8]) -> Option<(char, usize)> {
         b"quot" | b"ldquo" | b"rdquo" => Some('"'),
         b"apos" | b"lsquo" | b"rsquo" => Some('\''),
         b"nbsp" | b"ensp" | b"emsp" | b"thinsp" => Some(' '),
-        b"shy" | b"zwj" | b"zwnj" | b"ZeroWidthS" => Some(NOTHING),
+        b"shy" | b"zwj" | b"zwnj" | b"ZeroWidthSpace" => Some(NOTHING),
         [letter, accent @ ..] => {
             matches!(accent, b"acute" | b"grave" | b"uml" | b"circ" | b"tilde" | b"cedil").then_some((*letter).into())
         }

@@ -22,6 +22,7 @@ fn disguises(text: &str) -> Vec<(&'static str, String)> {
         ("Python escapes", each(text, |code| format!("\\x{code:02x}"))),
         ("HTML entities", each(text, |code| format!("&#{code};"))),
         ("entities twice", each(text, |code| format!("&amp;#x{code:x};"))),
+        ("named invisible entities", text.replace('o', "o&ZeroWidthSpace;")),
         ("URL escapes", each(text, |code| format!("%{code:02X}"))),
         ("wrapped lines", text.replace(' ', "\r\n  ")),
         ("wrapped comment", text.replace(' ', "\n// ")),

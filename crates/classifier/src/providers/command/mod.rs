@@ -9,14 +9,14 @@ use std::path::Path;
 use std::process::{ExitStatus, Stdio};
 
 use async_trait::async_trait;
-use automode_core::{abridge, secrets};
 use secrecy::ExposeSecret;
 use serde::Serialize;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
 
+use super::failure::{discreet, reports_overflow};
 use super::platform::process::{Group, temporary_directory};
-use super::{ConnectError, ProviderSettings, reports_overflow};
+use super::{ConnectError, ProviderSettings};
 use crate::{Abilities, Model, ModelError, Reply, Request};
 
 /// Set for the program. Under it this provider fails, so whoever else sets it gains no allow.
@@ -25,7 +25,6 @@ const NESTED: &str = "AUTOMODE_INSIDE_CLASSIFIER";
 /// The system prompt's file in the working directory. An argument would be visible to other users, and limited in size.
 const SYSTEM_FILE: &str = "system-prompt.txt";
 const OUTPUT_LIMIT: u64 = 1 << 20;
-const MESSAGE_LIMIT: usize = 400;
 
 #[derive(Clone, Copy)]
 enum Client {
@@ -117,10 +116,8 @@ impl Program {
     }
 
     fn failure(&self, cause: &str) -> ModelError {
-        let hidden = self.settings.exposed_key().map(|key| cause.replace(key, secrets::MASK));
-        let cause = secrets::mask(hidden.as_deref().unwrap_or(cause).trim());
-        let message = format!("`{}`: {}", self.program, abridge(&cause, MESSAGE_LIMIT));
-        if reports_overflow(&cause) { ModelError::Overflow(message) } else { ModelError::Permanent(message) }
+        let message = format!("`{}`: {}", self.program, discreet(cause, self.settings.exposed_key()));
+        if reports_overflow(cause) { ModelError::Overflow(message) } else { ModelError::Permanent(message) }
     }
 }
 
