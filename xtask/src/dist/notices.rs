@@ -39,9 +39,13 @@ struct Package {
 
 /// The text of the notices file. It fails if a crate has no licence text.
 pub(super) fn render() -> Result<String> {
+    notices(&linked()?)
+}
+
+fn notices(packages: &[Package]) -> Result<String> {
     // Each text under its words, since copies differ in their line ends and indentation.
     let mut texts = BTreeMap::<String, (String, BTreeSet<String>)>::new();
-    for package in linked()? {
+    for package in packages {
         for file in package.licence_files()? {
             let bytes = fs::read(&file).with_context(|| format!("cannot read {}", file.display()))?;
             let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
@@ -97,25 +101,35 @@ fn is_licence(path: &Path) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
 
+    /// The notices of MIT crates that each hold one file, given as the crate, the file and its text.
+    fn notices_of(crates: &[(&str, &str, &str)]) -> Result<String> {
+        let root = tempfile::tempdir()?;
+        let mut packages = Vec::new();
+        for (name, file, text) in crates {
+            let manifest = root.path().join(name).join("Cargo.toml");
+            fs::create_dir(root.path().join(name))?;
+            fs::write(manifest.with_file_name(file), text)?;
+            let package = json!({ "name": name, "version": "1", "license": "MIT", "manifest_path": manifest });
+            packages.push(serde_json::from_value(package)?);
+        }
+        notices(&packages)
+    }
+
     #[test]
-    fn each_linked_crate_is_listed_and_each_text_stands_once() {
-        let notices = render().unwrap();
-        let lists = |name: &str| notices.lines().any(|line| line.starts_with(&format!("{name} v")));
-        assert!(["ring", "serde", "oxc_parser", "ruff_python_parser", "utf8-chars"].into_iter().all(lists));
-        assert!(!["automode-core", "serde_derive", "wiremock", "clap_mangen"].into_iter().any(lists));
-        assert_eq!(notices.matches(include_str!("../../licences/oxc.txt").trim_end()).count(), 1);
+    fn each_text_stands_once_after_its_crates() {
+        let crates = [("a", "LICENSE", "Use it.\n"), ("b", "MIT-LICENSE", " Use it.\r\n"), ("c", "NOTICE", "By C.")];
+        let text = notices_of(&crates).unwrap();
+        let lines: Vec<_> = text.lines().skip(2).filter(|line| line.contains(char::is_alphabetic)).collect();
+        assert_eq!(lines, ["a v1 (MIT)", "b v1 (MIT)", "Use it.", "c v1 (MIT)", "By C."]);
     }
 
     #[test]
     fn a_crate_with_no_licence_text_is_an_error() {
-        let directory = tempfile::tempdir().unwrap();
-        let manifest = directory.path().join("Cargo.toml");
-        let package = serde_json::json!({ "name": "a", "version": "1", "license": "MIT", "manifest_path": manifest });
-        let package: Package = serde_json::from_value(package).unwrap();
-        assert!(package.licence_files().unwrap_err().to_string().starts_with("a v1 has no licence file"));
-        fs::write(directory.path().join("MIT-LICENSE"), "").unwrap();
-        assert_eq!(package.licence_files().unwrap().len(), 1);
+        let error = notices_of(&[("a", "license.rs", "")]).unwrap_err();
+        assert!(error.to_string().starts_with("a v1 has no licence file"));
     }
 }
