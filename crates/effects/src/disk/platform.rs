@@ -2,7 +2,10 @@
 
 use std::borrow::Cow;
 pub(crate) use std::env::consts::{ARCH, EXE_SUFFIX, FAMILY, OS};
+use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
+
+use gix::index::entry::Stat;
 
 pub(crate) const IS_WINDOWS: bool = cfg!(windows);
 /// Linux refuses a longer path, and other systems' usual limits are lower.
@@ -26,6 +29,30 @@ pub(crate) fn temp_directories(home: &Path) -> Vec<PathBuf> {
         .into()
 }
 
+/// What git's index would record of a file, asked of its open directory, which is quicker than going by its path.
+#[cfg(unix)]
+pub(crate) fn listed_stat(file: &DirEntry) -> Option<Stat> {
+    use std::os::unix::fs::MetadataExt;
+
+    // Git keeps the low 32 bits of each.
+    let time = |secs: i64, nsecs: i64| gix::index::entry::stat::Time { secs: secs as u32, nsecs: nsecs as u32 };
+    file.metadata().ok().map(|found| Stat {
+        mtime: time(found.mtime(), found.mtime_nsec()),
+        ctime: time(found.ctime(), found.ctime_nsec()),
+        dev: found.dev() as u32,
+        ino: found.ino() as u32,
+        uid: found.uid(),
+        gid: found.gid(),
+        size: found.size() as u32,
+    })
+}
+
+/// On Windows, what a directory says of a file can lag behind the file.
+#[cfg(not(unix))]
+pub(crate) fn listed_stat(_: &DirEntry) -> Option<Stat> {
+    None
+}
+
 /// A path from a shell's command as this system takes it.
 pub(crate) fn native(path: &str) -> Cow<'_, str> {
     if IS_WINDOWS { from_git_bash(path) } else { path.into() }
@@ -46,9 +73,15 @@ fn from_git_bash(path: &str) -> Cow<'_, str> {
 pub(super) fn common_spelling(path: &str) -> String {
     // Going through upper case also folds letters such as `ſ`, as macOS does.
     let lower = if path.is_ascii() { path.to_ascii_lowercase() } else { path.to_uppercase().to_lowercase() };
-    let mut path = lower.replace('\\', "/");
+    let mut path = if lower.contains('\\') { lower.replace('\\', "/") } else { lower };
     path.push('/');
     let path = ALIASES.iter().find_map(|alias| path.strip_prefix(alias)).unwrap_or(&path);
+    // Nearly every path is spelt so already.
+    if path.starts_with('/')
+        && !path.as_bytes().windows(2).any(|pair| matches!(pair, [b'/' | b'.' | b' ', b'/'] | [b':', _]))
+    {
+        return path.to_owned();
+    }
     let mut spelling = String::with_capacity(path.len() + 1);
     spelling.push('/');
     for name in path.split('/').filter(|name| !name.is_empty()) {

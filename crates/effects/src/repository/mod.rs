@@ -8,6 +8,7 @@
 mod config;
 mod history;
 mod layout;
+mod listing;
 mod status;
 
 use std::cell::OnceCell;

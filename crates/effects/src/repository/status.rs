@@ -5,13 +5,13 @@ use std::{fs, io};
 
 use gix::ObjectId;
 use gix::bstr::{BString, ByteSlice};
-use gix::index::entry::{Mode, Stage, Stat, stat};
+use gix::index::entry::{Mode, Stage, Stat};
 use gix::index::{Entry, extension};
 
+use super::listing::{Listing, Listings, MAX_ENTRIES, is_untouched};
 use super::{MAX_CONTENT_BYTES, Repository, RepositoryError, Tree, check_ignore_file, child, is_excluded};
 use crate::disk::platform;
 
-const MAX_ENTRIES: usize = 500_000;
 const MAX_DEPTH: usize = 256;
 
 /// How something in the work tree differs from HEAD.
@@ -54,6 +54,7 @@ impl Repository {
         }
         let mut walk = Walk {
             repository: self,
+            listings: Listings::new(self.index()?, &self.root, name.as_ref()),
             excludes: self.excludes(path)?,
             trusts_mode: self.config.flag("core.fileMode").unwrap_or(platform::HAS_FILE_MODES),
             entries: 0,
@@ -111,6 +112,7 @@ impl<'a> Head<'a> {
 
 struct Walk<'a> {
     repository: &'a Repository,
+    listings: Listings<'a>,
     excludes: gix::AttributeStack<'a>,
     trusts_mode: bool,
     entries: usize,
@@ -122,18 +124,22 @@ impl Walk<'_> {
         if depth > MAX_DEPTH {
             return Err(RepositoryError::Limit { limit: MAX_DEPTH, unit: "levels of directories" });
         }
-        for entry in fs::read_dir(path).map_err(failed(path))? {
-            self.entries += 1;
-            if self.entries > MAX_ENTRIES {
-                return Err(RepositoryError::Limit { limit: MAX_ENTRIES, unit: "files" });
-            }
-            let entry = entry.map_err(failed(path))?;
-            let file_name = entry.file_name();
-            if file_name != ".git" {
-                let kind = entry.file_type().map_err(failed(path))?;
-                self.visit(&entry.path(), &child(name, file_name.as_encoded_bytes()), kind, head, depth)?;
+        let Listing { untouched, others } = self.listings.take(path, name.as_ref()).map_err(failed(path))?;
+        self.entries += untouched.len() + others.len();
+        if self.entries > MAX_ENTRIES {
+            return Err(RepositoryError::Limit { limit: MAX_ENTRIES, unit: "files" });
+        }
+        if matches!(head, Head::Listed(..)) {
+            let index = self.repository.index()?;
+            let staged = untouched.into_iter().map(|entry| (base(entry.path(index)), entry));
+            let staged = staged.filter(|(base, entry)| !head.holds(base, entry));
+            self.found.extend(staged.map(|(base, _)| (path.join(base.to_path_lossy()), Status::Staged)));
+        }
+        for (base, kind) in others {
+            if base != ".git" {
+                self.visit(&path.join(&base), &child(name, base.as_encoded_bytes()), kind, head, depth)?;
             } else if !name.is_empty() {
-                self.found.push((entry.path(), Status::Nested));
+                self.found.push((path.join(base), Status::Nested));
             }
         }
         Ok(())
@@ -148,8 +154,7 @@ impl Walk<'_> {
         head: &Head<'_>,
         depth: usize,
     ) -> Result<(), RepositoryError> {
-        let repository = self.repository;
-        let base = name.rsplit_once_str("/").map_or(name.as_slice(), |(_, base)| base);
+        let (repository, base) = (self.repository, base(name));
         let index = repository.index()?;
         let entry = index.entry_index_by_path(name.as_ref()).ok().map(|at| index.entry(at));
         let status = if kind.is_dir() {
@@ -192,10 +197,8 @@ impl Walk<'_> {
             return Ok(true);
         }
         let metadata = gix::index::fs::Metadata::from_path_no_follow(path).map_err(failed(path))?;
-        let exact = stat::Options { use_nsec: true, ..<_>::default() };
-        // A file written in the same second as the index may have changed again without its times showing it.
-        let is_racy = entry.stat.is_racy(self.repository.index()?.timestamp(), <_>::default());
-        if !is_racy && Stat::from_fs(&metadata).is_ok_and(|now| now.matches(&entry.stat, exact)) {
+        let index = self.repository.index()?;
+        if Stat::from_fs(&metadata).is_ok_and(|now| is_untouched(index, entry, &now)) {
             return Ok(false);
         }
         let is_same = |content: &[u8]| {
@@ -213,6 +216,10 @@ impl Walk<'_> {
         let has_crlf = || !content.contains(&0) && content.contains_str("\r\n");
         Ok(!(is_same(&content) || has_crlf() && is_same(&content.replace("\r\n", "\n"))))
     }
+}
+
+fn base(name: &[u8]) -> &[u8] {
+    name.rsplit_once_str("/").map_or(name, |(_, base)| base)
 }
 
 fn failed(path: &Path) -> impl Fn(io::Error) -> RepositoryError {

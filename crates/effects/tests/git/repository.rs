@@ -1,6 +1,7 @@
 #![cfg(test)]
 
 use std::fs;
+use std::time::{Duration, SystemTime};
 
 use automode_effects::repository::{self, Repository, RepositoryError};
 use proptest::prelude::*;
@@ -41,6 +42,32 @@ fn status_lists_what_differs_from_head() {
     ] {
         assert_eq!(status(&scratch, path), expected, "{path}");
     }
+}
+
+#[test]
+fn a_large_tree_hides_no_change() {
+    let names: Vec<_> = (0..2400).map(|number| format!("tree/{}/{number}", number % 12)).collect();
+    let scratch = Scratch::new(&[]);
+    let an_hour_ago = SystemTime::now() - Duration::from_secs(3600);
+    // Only a file that is older than the index is believed without being read.
+    let write_long_ago = |name: &str, content: &str| {
+        scratch.write(name, content);
+        fs::File::options().write(true).open(scratch.root.join(name)).unwrap().set_modified(an_hour_ago).unwrap();
+    };
+    names.iter().for_each(|name| write_long_ago(name, "1"));
+    scratch.commit(&[]);
+    assert_eq!(status(&scratch, ""), [""; 0]);
+
+    write_long_ago("tree/1/1", "2");
+    scratch.git("add tree/1/1");
+    write_long_ago("tree/2/2", "2");
+    write_long_ago("tree/3/new", "1");
+    fs::remove_file(scratch.root.join("tree/4/4")).unwrap();
+    write_long_ago("tree/4/4/inner", "1");
+    let changes = ["Staged tree/1/1", "Modified tree/2/2", "Untracked tree/3/new", "Untracked tree/4/4/inner"];
+    assert_eq!(status(&scratch, ""), changes);
+    assert_eq!(status(&scratch, "tree"), changes);
+    assert_eq!(status(&scratch, "tree/2"), changes[1..2]);
 }
 
 #[test]
