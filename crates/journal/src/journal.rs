@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use automode_core::Event;
 use automode_session::Session;
 use serde::Serialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::error::At;
 use crate::line::{self, Line};
@@ -33,7 +33,7 @@ pub struct Journal<B> {
     is_torn: bool,
 }
 
-impl<B: Clone + Default + DeserializeOwned + PartialEq + Serialize> Journal<B> {
+impl<B: Clone + Default + DeserializeOwned + PartialEq + Send + Serialize> Journal<B> {
     pub(crate) fn open(path: PathBuf) -> Result<Self, Error> {
         let file = private::open(&path, File::options().read(true).append(true)).at(&path)?;
         file.lock().at(&path)?;
@@ -67,7 +67,8 @@ impl<B: Clone + Default + DeserializeOwned + PartialEq + Serialize> Journal<B> {
     /// Every event of the session, those not yet committed included.
     pub fn history(&self) -> Result<Vec<Event>, Error> {
         let mut events = Vec::new();
-        line::read_from(&self.file, &self.path, 0, |line: Line<'_, B>| events.extend(line.events.into_owned()))?;
+        let take = |line: Line<'_, IgnoredAny>| events.extend(line.events.into_owned());
+        line::read_from(&self.file, &self.path, 0, take)?;
         events.extend_from_slice(self.session.events());
         Ok(events)
     }

@@ -32,4 +32,4 @@ pub use line::Reader;
 pub use store::{SessionFile, Store};
 
 /// The version of every format that this crate writes. It reads this version and all earlier ones.
-pub const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 1;

@@ -2,15 +2,22 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{BufRead, BufReader, Seek, SeekFrom};
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use automode_core::Event;
+use bstr::ByteSlice;
+use rayon::prelude::*;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
 use crate::error::At;
 use crate::{Error, FORMAT_VERSION};
+
+/// How much of a journal is held in memory at once.
+const BATCH_BYTES: u64 = 512 << 10;
+/// From this size on, a batch is parsed on several threads.
+const SHARED_BYTES: usize = 128 << 10;
 
 /// All that one process added. It is one line, so a crash loses the events and the bookmark together.
 #[derive(Deserialize, Serialize)]
@@ -45,29 +52,44 @@ pub(crate) struct Progress {
 }
 
 /// Passes each whole line from `offset` on to `take`, skipping those that a crash cut short.
-pub(crate) fn read_from<B: DeserializeOwned>(
+pub(crate) fn read_from<B: DeserializeOwned + Send>(
     mut file: &File,
     path: &Path,
     mut offset: u64,
     mut take: impl FnMut(Line<'static, B>),
 ) -> Result<Progress, Error> {
     file.seek(SeekFrom::Start(offset)).at(path)?;
-    let (mut reader, mut text) = (BufReader::new(file), Vec::new());
+    let (mut reader, mut batch) = (BufReader::new(file), Vec::new());
     loop {
-        text.clear();
-        let length = reader.read_until(b'\n', &mut text).at(path)?;
-        if !text.ends_with(b"\n") {
-            return Ok(Progress { offset, is_torn: length > 0 });
+        batch.clear();
+        let is_full = reader.by_ref().take(BATCH_BYTES).read_to_end(&mut batch).at(path)? as u64 == BATCH_BYTES;
+        if is_full {
+            reader.read_until(b'\n', &mut batch).at(path)?;
         }
-        match serde_json::from_slice::<Line<'_, B>>(&text) {
-            Ok(line) if line.v <= FORMAT_VERSION => take(line),
-            _ => {
-                refuse_newer(&text, path)?;
-                tracing::warn!(path = %path.display(), offset, "skipping a damaged journal line");
-            }
+        let texts: Vec<_> = batch.lines_with_terminator().take_while(|text| text.ends_with(b"\n")).collect();
+        let parsed = |text: &&[u8]| parse(text, path);
+        let lines: Result<Vec<_>, _> = match batch.len() < SHARED_BYTES {
+            true => texts.iter().map(parsed).collect(),
+            false => texts.par_iter().map(parsed).collect(),
+        };
+        lines?.into_iter().flatten().for_each(&mut take);
+        let whole: usize = texts.iter().map(|text| text.len()).sum();
+        offset += whole as u64;
+        if !is_full || whole < batch.len() {
+            return Ok(Progress { offset, is_torn: whole < batch.len() });
         }
-        offset += length as u64;
     }
+}
+
+/// `None` if the line is damaged.
+fn parse<B: DeserializeOwned>(text: &[u8], path: &Path) -> Result<Option<Line<'static, B>>, Error> {
+    let line = str::from_utf8(text).ok().and_then(|text| serde_json::from_str::<Line<'_, B>>(text).ok());
+    let line = line.filter(|line| line.v <= FORMAT_VERSION);
+    if line.is_none() {
+        refuse_newer(text, path)?;
+        tracing::warn!(path = %path.display(), "skipping a damaged journal line");
+    }
+    Ok(line)
 }
 
 /// Reads a journal without locking it, and can go on from where it stopped.

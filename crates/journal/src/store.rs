@@ -46,7 +46,7 @@ impl Store {
     /// Opens a session's journal, waiting for any other process that has it open.
     pub fn open<B>(&self, session: &str) -> Result<Journal<B>, Error>
     where
-        B: Clone + Default + DeserializeOwned + PartialEq + Serialize,
+        B: Clone + Default + DeserializeOwned + PartialEq + Send + Serialize,
     {
         let is_plain = session.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
         let name =

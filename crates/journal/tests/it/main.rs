@@ -110,6 +110,22 @@ fn a_session_name_cannot_leave_the_store() {
 }
 
 #[test]
+fn a_long_journal_is_read_whole_and_in_order() {
+    let (_directory, store) = store();
+    let texts: Vec<_> = (0..60).map(|number| format!("{number} {}", "x".repeat(number * 1000))).collect();
+    let append = |bytes: &[u8]| fs::File::options().append(true).open(journal_path(&store)).unwrap().write_all(bytes);
+    for (number, text) in texts.iter().enumerate() {
+        say(&store, text);
+        if number % 20 == 19 {
+            append(b"{\"v\":1,\"eve").unwrap();
+        }
+    }
+    let journal = store.open::<u64>("s").unwrap();
+    assert!(journal.was_torn());
+    assert!(journal.history().unwrap().into_iter().eq(texts.iter().map(Event::user)));
+}
+
+#[test]
 fn a_reader_goes_on_where_it_stopped() {
     let (_directory, store) = store();
     say(&store, "one");
