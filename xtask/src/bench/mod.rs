@@ -2,6 +2,7 @@
 
 mod hook;
 mod library;
+mod link_map;
 pub(crate) mod order;
 mod sizes;
 mod stage;
@@ -83,10 +84,11 @@ fn release_build(command: &[&str], flags: &[&str]) -> Result<PathBuf> {
         cargo().args(command).args(["--release", "--package", "automode-cli"]).args(flags).status()?.success(),
         "the build failed"
     );
-    Ok(root()
-        .join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
-        .join("release/automode")
-        .canonicalize()?)
+    Ok(release_binary().canonicalize()?)
+}
+
+fn release_binary() -> PathBuf {
+    root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into())).join("release/automode")
 }
 
 /// Routine commands of the kinds that agents run most.

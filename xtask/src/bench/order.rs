@@ -1,23 +1,25 @@
-//! Writes the linker script that puts the code of a typical hook call side by side.
+//! Writes the linker script that puts the code and the constants of a typical hook call side by side.
 //!
-//! The system maps a program 64 KiB at a time, as it is first touched, so code that is spread over the whole program
+//! The system maps a program 64 KiB or more at a time, as it is first touched, so what is spread over the whole program
 //! costs many page faults and much memory. A stale entry in the script only costs a little of that again.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
-use std::fmt::Write;
-use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::collections::{BTreeSet, HashSet};
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use automode_core::Action;
 use serde_json::{Value, json};
 
 use super::hook::{after, grow, prose};
+use super::link_map::LinkMap;
 use super::stage::Stage;
-use super::{EVERYDAY, release_build, root};
+use super::{EVERYDAY, release_binary, release_build, root};
 
 const SCRIPT: &str = "crates/cli/link/hot.ld";
+/// The constants of this many groups of calls come before all code, so that those calls use only the program's start.
+const USUAL_GROUPS: usize = 3;
 
 /// Commands that reach the rest of the shell's syntax and the common task runners.
 const FURTHER: &[&str] = &[
@@ -30,14 +32,50 @@ const FURTHER: &[&str] = &[
     "git push origin main; frobnicate",
 ];
 
-/// It needs Valgrind.
+/// It needs Valgrind and the LLVM linker. A `binary` that is given must have its map beside it, as `BINARY.map`.
 pub(crate) fn run(binary: Option<PathBuf>) -> Result<()> {
-    let build = || release_build(&["rustc", "--bin", "automode"], &["--", "-Cstrip=none"]);
+    let map_of = |binary: &PathBuf| binary.with_added_extension("map");
+    let write_map = format!("-Clink-arg=-Wl,-Map={}", map_of(&release_binary()).display());
+    let build = || release_build(&["rustc", "--bin", "automode"], &["--", &write_map]);
     let binary = binary.map_or_else(build, Ok)?.canonicalize()?;
-    let (stage, instances) = (Stage::new(&binary)?, instances(&binary)?);
-    let pattern =
-        |symbol: String| if instances.get(stem(&symbol)) == Some(&1) { stem(&symbol).to_owned() } else { symbol };
-    grow(&stage, "s", 40)?;
+    let (stage, map) = (Stage::new(&binary)?, LinkMap::parse(&fs::read_to_string(map_of(&binary))?)?);
+
+    let (mut groups, mut placed) = (Vec::new(), HashSet::new());
+    for payloads in calls(&stage)? {
+        let mut used = BTreeSet::new();
+        for payload in payloads {
+            used.extend(touched(&stage, &payload)?.into_iter().filter_map(|address| map.pattern_at(address)));
+            stage.finish(&payload, 500)?;
+        }
+        used.retain(|pattern| placed.insert(*pattern));
+        groups.push(used);
+    }
+    let entries = |kind: &str, groups: &[BTreeSet<&str>]| -> String {
+        let patterns = groups.iter().flatten().filter(|pattern| pattern.starts_with(kind));
+        patterns.map(|pattern| format!("*({pattern})\n")).collect()
+    };
+    let (code, pointers) = (entries(".text", &groups), entries(".data.rel.ro", &groups));
+    let (usual, rarer) = groups.split_at(USUAL_GROUPS);
+    let (usual, rarer) = (entries(".rodata", usual), entries(".rodata", rarer));
+    let script = format!(
+        "/* Written by `cargo xtask link-order`. See crates/cli/build.rs. */\n\
+         SECTIONS {{\n\
+         .rodata.hot : {{\n*(.rodata.str* .rodata.cst*)\n{usual}}}\n\
+         .text.hot : {{\nKEEP(*(.init))\nKEEP(*(.fini))\n*(.plt)\n*crt*.o(.text .text.*)\n{code}}}\n\
+         .rodata.warm : {{\n{rarer}}}\n\
+         }} INSERT AFTER .rela.plt;\n\
+         SECTIONS {{\n\
+         .data.rel.ro : {{\n{pointers}*(.data.rel.ro .data.rel.ro.*)\n}}\n\
+         }} INSERT BEFORE .dynamic;\n"
+    );
+    fs::write(root().join(SCRIPT), script)?;
+    println!("{SCRIPT}: {} entries", placed.len());
+    Ok(())
+}
+
+/// The payloads to run. Each group is laid out together, so that a call maps only the groups that it needs.
+fn calls(stage: &Stage) -> Result<[Vec<Value>; 8]> {
+    grow(stage, "s", 40)?;
     stage.scratch.put(
         "~/.config/automode/config.toml",
         "version = 1\n[permissions]\ndeny = ['Bash(halt:*)']\n[classifier]\nprovider = 'none'",
@@ -49,56 +87,24 @@ pub(crate) fn run(binary: Option<PathBuf>) -> Result<()> {
     let tool = |tool: &str, input: Value| stage.payload("s", &Action::new(tool, input));
     let file = stage.project.join("src/main.rs");
     let edit = tool("Edit", json!({ "file_path": file, "old_string": "{}", "new_string": "{ run() }" }));
-    // Each group is laid out together, so that a call maps only the groups that it needs.
-    let groups: [Vec<Value>; 7] = [
+    let (committing, simple): (Vec<_>, Vec<_>) = EVERYDAY.iter().partition(|command| command.contains("git commit"));
+    Ok([
         vec![tool("Read", json!({ "file_path": file }))],
-        bash(EVERYDAY),
+        bash(&simple),
         vec![stage.payload("new", &Action::bash("ls")), tool("Grep", json!({ "pattern": "main" })), edit.clone()],
         vec![after(edit, ""), after(stage.payload("s", &Action::bash("cat notes")), &prose(10_000))],
+        bash(&committing),
         bash(FURTHER),
         bash(&["git add -A && git reset --hard && rm src/main.rs"]),
         bash(&["python3 -c 'import json, sys; print(json.load(open(\"package.json\"))[\"a\"])'"]),
-    ];
-
-    let mut script = String::from(
-        "/* Written by `cargo xtask link-order`. See crates/cli/build.rs. */\nSECTIONS {\n.text.hot : {\n",
-    );
-    let mut placed = HashSet::new();
-    for group in groups {
-        let mut functions = BTreeSet::new();
-        for payload in group {
-            functions.extend(called(&stage, &payload)?.into_iter().map(pattern));
-            stage.finish(&payload, 500)?;
-        }
-        for function in functions.into_iter().filter(|function| placed.insert(function.clone())) {
-            writeln!(script, "*(.text*.{function}*)")?;
-        }
-    }
-    fs::write(root().join(SCRIPT), script + "}\n} INSERT BEFORE .text;\n")?;
-    println!("{SCRIPT}: {} functions", placed.len());
-    Ok(())
+    ])
 }
 
-/// The symbols of the Rust functions that one hook call runs.
-fn called(stage: &Stage, payload: &Value) -> Result<Vec<String>> {
-    let profile = stage.home.join("callgrind.out");
-    let output = format!("--callgrind-out-file={}", profile.display());
-    let profiler = ["valgrind", "--tool=callgrind", "--demangle=no", "--compress-strings=no", &output];
-    stage.time(stage.under(&profiler, &["hook", "claude-code"]), payload, "")?;
-    let profile = fs::read_to_string(profile)?;
-    let names = profile.lines().filter_map(|line| line.strip_prefix("fn=")?.split('\'').next()?.split(".llvm.").next());
-    Ok(names.filter(|name| name.starts_with("_ZN") || name.starts_with("_R")).map(str::to_owned).collect())
-}
-
-/// A symbol without its hash, which differs between compilers.
-fn stem(symbol: &str) -> &str {
-    symbol.rsplit_once("17h").filter(|_| symbol.starts_with("_ZN")).map_or(symbol, |(stem, _)| stem)
-}
-
-/// How many symbols share each stem. A generic function can have thousands of instances, of which few are hot.
-fn instances(binary: &Path) -> Result<HashMap<String, usize>> {
-    let symbols = String::from_utf8(Command::new("nm").arg("--just-symbols").arg(binary).output()?.stdout)?;
-    let mut counts = HashMap::new();
-    symbols.lines().for_each(|symbol| *counts.entry(stem(symbol).to_owned()).or_default() += 1);
-    Ok(counts)
+/// The addresses that one hook call runs, reads or writes.
+fn touched(stage: &Stage, payload: &Value) -> Result<HashSet<u64>> {
+    let trace = stage.home.join("trace.txt");
+    let tracer = ["valgrind", "--tool=lackey", "--trace-mem=yes", &format!("--log-file={}", trace.display())];
+    stage.time(stage.under(&tracer, &["hook", "claude-code"]), payload, "")?;
+    let address = |line: String| u64::from_str_radix(line.get(3..)?.split_once(',')?.0, 16).ok();
+    Ok(BufReader::new(File::open(trace)?).lines().map_while(Result::ok).filter_map(address).collect())
 }
