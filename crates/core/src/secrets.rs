@@ -90,17 +90,17 @@ pub fn find(text: &str) -> Vec<Secret> {
                 text[..previous.start].rsplit("-----").next().is_some_and(|head| head.starts_with("BEGIN"));
         }
         if found.last().is_none_or(|last| last.range.end <= range.start) {
-            let secret = |kind, certain, end| Secret { kind, range: range.start..end, certain };
-            let value = value_at(text, range.start);
-            let end = range.start + value.len();
+            let secret = |kind, certain, length| Secret { kind, range: range.start..range.start + length, certain };
+            let value = || value_at(text, range.start);
+            let is_key = |value: &str| value.len() >= 40 && !value.contains(['.', '-']);
             if let Some(kind) = shape(token) {
-                found.push(secret(kind, true, range.end));
-            } else if in_private_key && value.len() >= 40 && !value.contains(['.', '-']) {
-                found.push(secret("private key", true, end));
+                found.push(secret(kind, true, token.len()));
+            } else if in_private_key && is_key(value()) {
+                found.push(secret("private key", true, value().len()));
             } else if let Some(length) = url_password(text, &previous, range.start) {
-                found.push(secret("password", false, range.start + length));
-            } else if introduces_secret(word, gap) && is_plausible(value, &text[end..], gap) {
-                found.push(secret("secret", false, end));
+                found.push(secret("password", false, length));
+            } else if introduces_secret(word, gap) && is_plausible(value(), &text[range.start + value().len()..], gap) {
+                found.push(secret("secret", false, value().len()));
             }
         }
         previous = range;
@@ -149,7 +149,7 @@ pub fn is_secret_name(name: &str) -> bool {
 }
 
 fn tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let is_token = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-.".contains(byte);
+    let is_token = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
     let bytes = text.as_bytes();
     let mut end = 0;
     std::iter::from_fn(move || {
