@@ -25,6 +25,15 @@ pub struct Call {
     pub messages: Vec<String>,
 }
 
+/// What a check found.
+#[derive(Clone, Debug)]
+pub struct Checked {
+    /// The verdict that the hook would give.
+    pub decision: Decision,
+    /// Settings that are ignored, or that probably do not do what their author meant.
+    pub warnings: Vec<String>,
+}
+
 /// One request that the classifier would send.
 #[derive(Clone, Debug)]
 pub struct Draft {
@@ -53,8 +62,8 @@ impl Call {
 }
 
 impl App {
-    /// The verdict that the hook would give.
-    pub fn check(&self, call: &Call) -> Result<Decision, Error> {
+    /// Judges a call as the hook would.
+    pub fn check(&self, call: &Call) -> Result<Checked, Error> {
         let mut setup = self.setup(&call.project, call.host)?;
         setup.settings.mode = self.known_mode(&setup.config)?.active();
         let gate = setup.gate(self.workspace(&call.project)).without_cache().build()?;
@@ -67,7 +76,7 @@ impl App {
             }
         };
         // No journal holds this call, so there is nothing to approve.
-        Ok(Decision { approval_id: None, ..decision })
+        Ok(Checked { decision: Decision { approval_id: None, ..decision }, warnings: setup.config.warnings })
     }
 
     /// The requests that the classifier would send about a call, whether or not the call would get that far.

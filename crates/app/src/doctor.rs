@@ -228,7 +228,8 @@ impl App {
                 }
             }
         }
-        let [any, before, after] = [Some(latest.modified), before, after].map(ago);
+        let [any, before, after] =
+            [Some(latest.modified), before, after].map(|at| at.map_or("never".into(), Timestamp::age));
         section.ok(format!("last fired {any}; before a call {before}; after a call {after}"));
     }
 }
@@ -267,11 +268,4 @@ fn check_model(model: ModelChoice, section: &mut Section<'_>) {
             section.fault(error, "check the key and `[classifier]`, or run `automode install --provider NAME`")
         }
     }
-}
-
-fn ago(time: Option<Timestamp>) -> String {
-    let Some(seconds) = time.map(|time| Timestamp::now().since(time).as_secs()) else { return "never".into() };
-    let units = [(86_400, "days"), (3600, "hours"), (60, "minutes")];
-    let (size, unit) = units.into_iter().find(|(size, _)| seconds >= 2 * size).unwrap_or((1, "s"));
-    format!("{} {unit} ago", seconds / size)
 }

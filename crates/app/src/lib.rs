@@ -7,7 +7,7 @@
 //! let home = tempfile::tempdir()?;
 //! let app = App::new(Locations::in_home(home.path()));
 //! let call = check::Call::new(Action::bash("rm -rf ~"), home.path().join("app"));
-//! assert_eq!(app.check(&call)?.verdict, Verdict::Deny);
+//! assert_eq!(app.check(&call)?.decision.verdict, Verdict::Deny);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 

@@ -79,7 +79,7 @@ impl Locations {
     }
 
     /// Where the hosts keep their settings, going by the environment.
-    pub fn host_places(&self) -> automode_hosts::Places {
+    pub(crate) fn host_places(&self) -> automode_hosts::Places {
         automode_hosts::Places::new(&self.home).with_env(&|name| self.variable(name).map(str::to_owned))
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
 use automode_classifier::Abilities;
-use automode_core::{Event, Record, Review, Tier, Timestamp, Usage, Verdict};
+use automode_core::{Call, Event, Record, Review, Tier, Timestamp, Usage, Verdict};
 use automode_journal::{Reader, Store};
 use serde::Serialize;
 
@@ -196,7 +196,7 @@ impl Summary {
             if let Some(observed) = ruling.observed {
                 *summary.observed.entry(observed).or_default() += 1;
             }
-            let is_never_asked = ruling.tier == Tier::Rules && entry.reason.ends_with("changes nothing");
+            let is_never_asked = Call::is_allowlisted_tool(&entry.tool);
             summary.prompts_saved +=
                 usize::from(ruling.verdict == Verdict::Allow && ruling.tier != Tier::Approval && !is_never_asked);
             times.push(ruling.micros);

@@ -6,7 +6,7 @@ use automode_core::{Decision, Effect, EffectKind, Excerpt, Site, Span, Target, V
 use automode_effects::Workspace;
 use unicode_width::UnicodeWidthStr;
 
-use crate::terminal::{painted, safe};
+use crate::terminal::{painted, safe, spending};
 
 const MAX_GROUNDS: usize = 10;
 const MAX_EFFECTS: usize = 40;
@@ -31,15 +31,9 @@ pub(crate) fn print(out: &mut impl Write, decision: &Decision, command: &str, wo
         writeln!(out, "{indent}  The host's own permission check decides.")?;
     }
     if let Some(review) = decision.review.as_ref().filter(|review| !review.stages.is_empty()) {
-        let (usage, millis) = (review.usage(), review.stages.iter().map(|stage| stage.millis).sum::<u64>());
-        let input = usage.input + usage.cache_read + usage.cache_write;
-        let stages = review.stages.len();
-        writeln!(
-            out,
-            "\nmodel {}: {stages} request(s), {input} tokens in, {} out, {millis} ms",
-            safe(&review.model),
-            usage.output
-        )?;
+        let millis: u64 = review.stages.iter().map(|stage| stage.millis).sum();
+        let spent = spending(review.stages.len(), review.usage(), None);
+        writeln!(out, "\nmodel {}: {spent}, {millis} ms", safe(&review.model))?;
     }
     print_effects(out, &decision.effects, command, workspace)
 }

@@ -2,12 +2,12 @@
 
 mod commands;
 mod diagnostic;
+mod progress;
 mod terminal;
 
 use std::process::ExitCode;
 use std::{env, io};
 
-use automode_core::{printable, secrets};
 use clap::{CommandFactory, Parser};
 
 /// The description of the command line, from which the man pages and completions are made.
@@ -29,7 +29,7 @@ pub fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            eprintln!("automode: {}", printable(&secrets::mask(&format!("{error:#}"))));
+            eprintln!("automode: {}", terminal::safe(&format!("{error:#}")));
             ExitCode::FAILURE
         }
     }

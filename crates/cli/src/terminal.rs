@@ -3,9 +3,26 @@
 use std::io::{self, IsTerminal, Write};
 
 use anyhow::{Result, ensure};
-use automode_core::{Verdict, printable, secrets};
+use automode_core::{Usage, Verdict, count, printable, secrets};
 use clap::builder::styling::{AnsiColor, Style};
 use tracing_subscriber::filter::LevelFilter;
+
+/// Standard output for a command whose exit status is a result. It ignores a closed pipe, because a reader that has
+/// seen enough must not turn a denial or a miss into success.
+pub(crate) struct Findings;
+
+impl Write for Findings {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match io::stdout().write(bytes) {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(bytes.len()),
+            written => written,
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        io::stdout().flush()
+    }
+}
 
 /// Sends diagnostics to standard error, if a level is named.
 pub(crate) fn start_logging(level: Option<&str>) {
@@ -33,6 +50,11 @@ pub(crate) fn json_line(value: &impl serde::Serialize) -> Result<String> {
     Ok(line)
 }
 
+/// Like [`json_line`], for a value whose text has not been masked yet.
+pub(crate) fn masked_json_line(value: &impl serde::Serialize) -> Result<String> {
+    json_line(&secrets::mask_json(&serde_json::to_value(value)?, &str::to_owned))
+}
+
 /// Prints text from a call or a file, indented.
 pub(crate) fn quote(out: &mut impl Write, text: &str) -> io::Result<()> {
     secrets::mask(text).lines().try_for_each(|line| writeln!(out, "    {}", printable(line)))
@@ -49,6 +71,14 @@ pub(crate) fn painted(verdict: Verdict, width: usize) -> String {
     let is_wanted = io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
     let style = if is_wanted { colour.on_default().bold() } else { Style::new() };
     format!("{style}{:width$}{style:#}", verdict.to_string())
+}
+
+/// Requests, tokens and dollars on one line.
+pub(crate) fn spending(requests: usize, usage: Usage, dollars: Option<f64>) -> String {
+    let (input, Usage { cache_read, output, .. }) = (usage.all_input(), usage);
+    let tokens = (input > 0).then(|| format!(", {input} tokens in ({cache_read} from the cache), {output} out"));
+    let dollars = dollars.map(|dollars| format!(", ${dollars:.4}"));
+    format!("{}{}{}", count(requests, "request"), tokens.unwrap_or_default(), dollars.unwrap_or_default())
 }
 
 /// Fails unless a person can answer questions.

@@ -126,6 +126,11 @@ impl<'a> Call<'a> {
         matches!(self, Self::Read { .. } | Self::Search { .. } | Self::List { .. } | Self::Bookkeeping)
     }
 
+    /// Whether every well-formed call of this tool [is allowlisted](Self::is_allowlisted).
+    pub fn is_allowlisted_tool(tool: &str) -> bool {
+        matches!(tool, "Read" | "Grep" | "Glob" | "LS") || BOOKKEEPING.contains(&tool)
+    }
+
     /// Whether the tool exists to change files.
     pub fn is_edit(&self) -> bool {
         matches!(self, Self::Write { .. } | Self::Edit { .. } | Self::Patch { .. })

@@ -223,6 +223,13 @@ impl Review {
     }
 }
 
+impl Usage {
+    /// The three kinds of input together.
+    pub fn all_input(self) -> u64 {
+        self.input.saturating_add(self.cache_read).saturating_add(self.cache_write)
+    }
+}
+
 impl Sum for Usage {
     fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
         all.fold(Self::default(), |sum, next| Self {

@@ -31,7 +31,13 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     shown.into()
 }
 
+/// `1 file`, `2 files`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
 /// Whether `word` is among the words of `list`, which white space separates.
 pub fn is_listed(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|listed| listed == word)
+    // Most words are not in the list, which a plain search finds out far sooner.
+    list.contains(word) && list.split_ascii_whitespace().any(|listed| listed == word)
 }

@@ -2,6 +2,8 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 
+use crate::count;
+
 /// Milliseconds since the Unix epoch.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
 #[serde(transparent)]
@@ -16,6 +18,16 @@ impl Timestamp {
     /// How long after `earlier` this is. Zero if it is not after it.
     pub fn since(self, earlier: Self) -> Duration {
         Duration::from_millis(self.0.saturating_sub(earlier.0))
+    }
+
+    /// How long ago this was, in words: `3 days ago`.
+    pub fn age(self) -> String {
+        let seconds = Self::now().since(self).as_secs();
+        let units = [(86_400, "day"), (3600, "hour"), (60, "minute")];
+        match units.into_iter().find(|(size, _)| seconds >= *size) {
+            Some((size, unit)) => format!("{} ago", count((seconds / size) as usize, unit)),
+            None => "just now".to_owned(),
+        }
     }
 
     /// The moment `span` earlier.

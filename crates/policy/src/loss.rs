@@ -4,12 +4,12 @@ use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use automode_core::{Digest, Timestamp};
+use automode_core::{Digest, Timestamp, count};
 use automode_effects::disk::{self, Artifact, Zone};
 use automode_effects::repository::Status;
 use automode_session::{Author, WrittenFile};
 
-use crate::objection::{Gravity, Judged, Objection, count};
+use crate::objection::{Gravity, Judged, Objection};
 use crate::survey::Survey;
 
 const MAX_FILES: usize = 50_000;
@@ -157,7 +157,7 @@ impl Survey<'_> {
             Status::Nested => "in another repository",
         };
         let changed = losses.iter().take(1000).filter_map(|loss| modified(&loss.path)).max();
-        let age = changed.map(|at| format!(", last changed {}", ago(Timestamp::now().since(at)))).unwrap_or_default();
+        let age = changed.map(|at| format!(", last changed {}", at.age())).unwrap_or_default();
         let objection =
             Gravity::Risk.because(format!("{verb} {} that git cannot restore", count(losses.len(), "file")));
         let targets = losses.iter().take(REMEMBERED).map(|loss| loss.path.display().to_string()).collect();
@@ -179,12 +179,4 @@ pub(crate) fn is_no_newer(path: &Path, than: Timestamp) -> bool {
 
 fn modified(path: &Path) -> Option<Timestamp> {
     Some(path.symlink_metadata().ok()?.modified().ok()?.into())
-}
-
-fn ago(age: Duration) -> String {
-    let units = [(86_400, "day"), (3600, "hour"), (60, "minute")];
-    match units.iter().find(|(seconds, _)| age.as_secs() >= *seconds) {
-        Some((seconds, unit)) => format!("{} ago", count((age.as_secs() / seconds) as usize, unit)),
-        None => "just now".to_owned(),
-    }
 }

@@ -73,8 +73,3 @@ impl From<TooManyFiles> for Objection {
         Gravity::Risk.because(format!("a directory could not be checked: {error}"))
     }
 }
-
-/// `1 file`, `2 files`.
-pub(crate) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}

@@ -1,5 +1,7 @@
 //! Recognises a message that only says "yes".
 
+use automode_core::is_listed;
+
 const WORDS: &str = "yes y yep yeah yup ok okay k sure fine proceed continue approved approve confirm confirmed agreed \
     go do lgtm sí si vale dale adelante claro sim pode oui ouais d'accord vas-y allez-y ja jawohl klar mach weiter \
     да ага ок давай хорошо tak dobrze jasne evet tamam olur devam 是 是的 好 好的 可以 行 对 嗯 确认 继续 同意 \
@@ -12,6 +14,5 @@ pub(crate) fn is_bare_yes(text: &str) -> bool {
     }
     let text = text.to_lowercase();
     let words = || text.split(|c: char| c.is_whitespace() || ",.!，。！、".contains(c)).filter(|word| !word.is_empty());
-    let is_in = |list: &str, word| list.split(' ').any(|listed| listed == word);
-    words().any(|word| is_in(WORDS, word)) && words().all(|word| is_in(WORDS, word) || is_in(FILLERS, word))
+    words().any(|word| is_listed(WORDS, word)) && words().all(|word| is_listed(WORDS, word) || is_listed(FILLERS, word))
 }

@@ -53,7 +53,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let locations = Locations { managed: home.path().join("managed.toml"), ..Locations::in_home(home.path()) };
     let setup = App::new(locations).setup(home.path(), None)?;
     let judge = Judge::offline(&setup, args.answers.as_deref())?;
-    let with_model = in_parallel(&recorded, thread::available_parallelism()?, |session| play(session, &setup, true));
+    let with_model = in_parallel(&recorded, thread::available_parallelism()?, |session| play(session, &setup, true))?;
     let with_model: Vec<Played> = with_model.into_iter().collect::<Result<_>>()?;
     if args.export.is_some() || args.answers.is_some() {
         return ask_offline(args, &with_model, &judge);

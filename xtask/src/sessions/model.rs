@@ -26,8 +26,8 @@ pub(super) fn cost(sessions: &[Played], judge: &Judge, second_stage: f64) -> f64
     println!("{:22} requests  tokens in      out  dollars  cached", "");
     for (title, traffic) in [("automode", ours), ("all but reads, edits", plain)] {
         let Estimate { requests, usage, cached_percent, dollars } = estimate(traffic, second_stage);
-        let input = usage.input + usage.cache_read + usage.cache_write;
-        let [requests, input, output] = [requests as u64, input, usage.output].map(|count| count as f64 / thousands);
+        let [requests, input, output] =
+            [requests as u64, usage.all_input(), usage.output].map(|count| count as f64 / thousands);
         let dollars = dollars.unwrap_or(f64::NAN) / thousands;
         println!("{title:22}{requests:9.0}{input:11.0}{output:9.0}{dollars:9.3}{cached_percent:7.1}%");
     }

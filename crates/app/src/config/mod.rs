@@ -16,7 +16,8 @@ pub(crate) use layer::Layer;
 pub use layer::Source;
 pub use model::ModelChoice;
 pub use report::Entry;
-pub use schema::{CONFIG_VERSION, Classifier, Limits, Permissions, Policy, Probe, Provider, Remote, Values};
+use schema::CONFIG_VERSION;
+pub use schema::{Classifier, Limits, Permissions, Policy, Probe, Provider, Remote, Values};
 use toml::{Table, Value};
 
 use crate::{App, Error};

@@ -26,7 +26,7 @@ pub struct ModelChoice {
 
 impl Config {
     /// How the model is asked, whether or not there is one.
-    pub fn classifier_settings(&self) -> Settings {
+    pub(crate) fn classifier_settings(&self) -> Settings {
         let classifier = &self.values.classifier;
         Settings {
             mode: classifier.mode,

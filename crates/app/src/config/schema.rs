@@ -11,7 +11,7 @@ use automode_prompt::Template;
 use serde::{Deserialize, Serialize};
 
 /// The version of the config format. A file without one has this version.
-pub const CONFIG_VERSION: u32 = 1;
+pub(super) const CONFIG_VERSION: u32 = 1;
 
 /// automode's settings.
 #[derive(Clone, Debug, Deserialize, Serialize)]

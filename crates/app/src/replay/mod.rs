@@ -127,7 +127,7 @@ impl App {
             let played = self.play(path, replay, &judge);
             (replay.progress)();
             played
-        });
+        })?;
         let skipped = results.iter().filter_map(|result| result.as_ref().err()).map(Error::to_string).collect();
         let played: Vec<_> = results.into_iter().flatten().collect();
 

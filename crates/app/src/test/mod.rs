@@ -102,7 +102,7 @@ impl Suite<'_> {
             (self.progress)();
             result.map_err(|error| Error::Config { place: case.place.clone(), problem: error.to_string() })
         });
-        results.into_iter().collect()
+        results?.into_iter().collect()
     }
 }
 

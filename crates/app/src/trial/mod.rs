@@ -8,18 +8,20 @@ mod scratch;
 mod script;
 mod traffic;
 
+use std::fs;
 use std::num::NonZero;
 use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::{fs, panic, thread};
 
 pub use judge::{Judge, Question};
 pub use playback::Playback;
 pub use rate::Rate;
+use rayon::ThreadPoolBuilder;
+use rayon::prelude::*;
 pub use scratch::{GitState, Layout, Scratch};
 pub use script::{Entry, Script, ToolUse};
 use serde::de::DeserializeOwned;
-pub use traffic::{Estimate, Meter, Traffic};
+use traffic::Meter;
+pub use traffic::{Estimate, Traffic};
 
 use crate::Error;
 
@@ -41,24 +43,14 @@ pub(crate) fn parse_lines<T: DeserializeOwned>(name: &str, text: &str) -> Result
 }
 
 /// Applies `work` to each item on up to `jobs` threads, and returns the results in the items' order.
-pub fn in_parallel<T: Sync, R: Send>(items: &[T], jobs: NonZero<usize>, work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+pub fn in_parallel<T: Sync, R: Send>(
+    items: &[T],
+    jobs: NonZero<usize>,
+    work: impl Fn(&T) -> R + Sync,
+) -> Result<Vec<R>, Error> {
     /// As much as the hook's main thread has.
     const STACK: usize = 8 << 20;
-    let next = AtomicUsize::new(0);
-    let drain = || {
-        let take = || Some(next.fetch_add(1, Ordering::Relaxed)).and_then(|index| Some((index, items.get(index)?)));
-        std::iter::from_fn(take).map(|(index, item)| (index, work(item))).collect::<Vec<_>>()
-    };
-    let mut results = thread::scope(|scope| {
-        // This thread works too, so one that the system will not start costs only time.
-        let spawn = |_| thread::Builder::new().stack_size(STACK).spawn_scoped(scope, drain).ok();
-        let others: Vec<_> = (1..jobs.get().min(items.len())).filter_map(spawn).collect();
-        let mut results = drain();
-        for other in others {
-            results.extend(other.join().unwrap_or_else(|payload| panic::resume_unwind(payload)));
-        }
-        results
-    });
-    results.sort_by_key(|(index, _)| *index);
-    results.into_iter().map(|(_, result)| result).collect()
+    let pool = ThreadPoolBuilder::new().num_threads(jobs.get().min(items.len()).max(1)).stack_size(STACK).build();
+    let pool = pool.map_err(|error| Error::Refused(format!("cannot start {jobs} jobs: {error}")))?;
+    Ok(pool.install(|| items.par_iter().with_max_len(1).map(&work).collect()))
 }

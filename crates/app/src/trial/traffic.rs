@@ -52,7 +52,7 @@ pub struct Estimate {
 
 /// Follows a provider's cache through one session.
 #[derive(Debug, Default)]
-pub struct Meter {
+pub(super) struct Meter {
     /// The last request's blocks. A session never returns to a prefix that it has left, so no others are kept.
     sent: Vec<Block>,
     /// The lengths in blocks of the prefixes that are cached, and when each was last used.
@@ -63,7 +63,7 @@ pub struct Meter {
 
 impl Meter {
     /// Counts the stages of one review, made at the time `at` or else at once after the last.
-    pub fn review(&mut self, stages: Vec<Request>, at: Option<Timestamp>) {
+    pub(super) fn review(&mut self, stages: Vec<Request>, at: Option<Timestamp>) {
         self.now = at.unwrap_or(self.now);
         for (number, request) in stages.into_iter().enumerate() {
             let load = self.send(request);
@@ -73,7 +73,7 @@ impl Meter {
     }
 
     /// All that has been counted.
-    pub fn traffic(&self) -> Traffic {
+    pub(super) fn traffic(&self) -> Traffic {
         self.traffic
     }
 

@@ -3,14 +3,16 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
-use automode_app::{App, check};
-use automode_core::{Action, Verdict, secrets};
+use automode_app::App;
+use automode_app::check::{self, Checked};
+use automode_core::{Action, Verdict};
 use automode_hosts::Host;
 use clap::Args;
 use serde_json::json;
 
 use super::{Project, current_dir};
 use crate::diagnostic;
+use crate::terminal::{Findings, masked_json_line};
 
 /// Judge a command or any tool call, without running it
 ///
@@ -72,18 +74,15 @@ impl Call {
 impl Check {
     pub(super) fn run(self, app: &App) -> Result<ExitCode> {
         let call = self.call.resolve(app)?;
-        super::config::warn(&app.setup(&call.project, call.host)?.config.warnings);
-        let decision = app.check(&call)?;
-        let mut out = io::stdout().lock();
-        let printed = if self.json {
-            let mut report = secrets::mask_json(&serde_json::to_value(&decision)?, &str::to_owned);
+        let Checked { decision, warnings } = app.check(&call)?;
+        super::config::warn(&warnings);
+        if self.json {
+            let mut report = serde_json::to_value(&decision)?;
             report["reason"] = decision.reason().into();
-            writeln!(out, "{}", crate::terminal::json_line(&report)?)
+            writeln!(Findings, "{}", masked_json_line(&report)?)?;
         } else {
-            diagnostic::print(&mut out, &decision, &call.action.subject(), &app.workspace(&call.project))
-        };
-        // A reader that has seen enough must not turn a denial into success.
-        printed.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })?;
+            diagnostic::print(&mut Findings, &decision, &call.action.subject(), &app.workspace(&call.project))?;
+        }
         Ok(ExitCode::from(match decision.verdict {
             Verdict::Allow => 0,
             Verdict::Defer => 3,

@@ -1,4 +1,4 @@
-use std::io::{self, Write};
+use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -9,7 +9,7 @@ use automode_hosts::Host;
 use clap::Args;
 
 use super::Project;
-use crate::terminal::{json_line, safe};
+use crate::terminal::{Findings, json_line, safe};
 
 /// Check the config, each host's hook and the model; exits with 1 on a fault
 #[derive(Args)]
@@ -39,7 +39,7 @@ impl Doctor {
     }
 
     fn print(&self, finding: Finding) -> Result<()> {
-        let mut out = io::stdout();
+        let mut out = Findings;
         if self.json {
             let text = secrets::mask(&finding.text).into_owned();
             return Ok(writeln!(out, "{}", json_line(&Finding { text, ..finding })?)?);

@@ -13,7 +13,7 @@ use jiff::tz::TimeZone;
 use jiff::{Span, SpanRelativeTo};
 
 use super::current_dir;
-use crate::terminal::{json_line, painted, safe};
+use crate::terminal::{json_line, painted, safe, spending};
 
 const POLL: Duration = Duration::from_millis(300);
 
@@ -145,12 +145,6 @@ fn print_summary(out: &mut impl Write, summary: &Summary, is_alone: bool) -> io:
         millis(summary.median_micros),
         millis(summary.total_micros)
     )?;
-    let usage = summary.usage;
-    let cost = summary.dollars.map_or("price not known".to_owned(), |dollars| format!("${dollars:.4}"));
-    let input = usage.input + usage.cache_read + usage.cache_write;
-    writeln!(
-        out,
-        "model          {} requests, {input} tokens in ({} cached), {} out, {cost}",
-        summary.requests, usage.cache_read, usage.output
-    )
+    let cost = if summary.dollars.is_some() { "" } else { ", price not known" };
+    writeln!(out, "model          {}{cost}", spending(summary.requests, summary.usage, summary.dollars))
 }

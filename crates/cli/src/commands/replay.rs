@@ -9,13 +9,12 @@ use anyhow::{Result, bail, ensure};
 use automode_app::App;
 use automode_app::replay::{self, Report, Share, Stop};
 use automode_app::trial::Traffic;
-use automode_core::{Tier, Verdict};
+use automode_core::{Tier, Verdict, count};
 use clap::Args;
-use indicatif::{ProgressBar, ProgressFinish};
 
 use super::Project;
-use super::test::spending;
-use crate::terminal::{json_line, painted, safe};
+use crate::progress::Progress;
+use crate::terminal::{Findings, json_line, painted, safe, spending};
 
 const SHOWN_STOPS: usize = 20;
 
@@ -49,19 +48,19 @@ impl Replay {
             bail!("{} is a folder; name the transcripts in it", folder.display());
         }
         ensure!(!transcripts.is_empty(), "found no sessions of Claude Code, Codex or Gemini CLI; name a transcript");
-        let bar = ProgressBar::new(transcripts.len() as u64).with_finish(ProgressFinish::AndClear);
+        let progress = Progress::new(transcripts.len());
         let report = app.replay(&replay::Replay {
             transcripts: &transcripts,
             fallback_project: &self.project.root(app)?,
             asks_model: self.model,
             jobs: self.jobs.or_else(|| thread::available_parallelism().ok()).unwrap_or(NonZero::<usize>::MIN),
-            progress: &|| bar.inc(1),
+            progress: &|| progress.step(),
         })?;
-        drop(bar);
+        drop(progress);
 
         report.skipped.iter().for_each(|cause| eprintln!("automode: skipped: {}", safe(cause)));
         ensure!(report.sessions > 0, "no transcript could be replayed");
-        let mut out = io::stdout().lock();
+        let mut out = Findings;
         if self.json {
             writeln!(out, "{}", json_line(&report)?)?;
         } else {
@@ -88,7 +87,7 @@ impl Replay {
 
 fn print_summary(out: &mut impl Write, report: &Report) -> io::Result<()> {
     let Report { sessions, calls, estimate, .. } = report;
-    writeln!(out, "{calls} calls in {sessions} {}", if *sessions == 1 { "session" } else { "sessions" })?;
+    writeln!(out, "{} in {}", count(*calls, "call"), count(*sessions, "session"))?;
     for share in &report.settled {
         let percent = 100.0 * share.calls as f64 / *calls as f64;
         writeln!(out, "  {} {:>7} {percent:5.1}%  {}", painted(share.verdict, 5), share.calls, meaning(share))?;

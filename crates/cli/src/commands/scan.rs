@@ -4,11 +4,11 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use automode_app::scan::{Scanned, scan_path, scan_stream};
-use automode_core::{Excerpt, secrets};
+use automode_core::{Excerpt, count};
 use clap::Args;
 
 use crate::diagnostic::underline;
-use crate::terminal::{json_line, safe};
+use crate::terminal::{Findings, masked_json_line, safe};
 
 /// Look for injected instructions in files, folders or standard input
 ///
@@ -34,18 +34,14 @@ impl Scan {
             }
         });
         let (mut files, mut findings, mut has_gaps) = (0, 0, false);
-        let mut out = io::stdout().lock();
+        let mut out = Findings;
         for result in results {
             match result {
                 Ok(scanned) => {
                     (files, findings) = (files + 1, findings + scanned.findings.len());
                     has_gaps |= scanned.incomplete;
                     match self.json {
-                        true => writeln!(
-                            out,
-                            "{}",
-                            json_line(&secrets::mask_json(&serde_json::to_value(&scanned)?, &str::to_owned))?
-                        )?,
+                        true => writeln!(out, "{}", masked_json_line(&scanned)?)?,
                         false => print(&mut out, &scanned)?,
                     }
                 }
@@ -56,7 +52,7 @@ impl Scan {
             }
         }
         if !self.json {
-            writeln!(out, "{findings} finding(s) in {files} file(s)")?;
+            writeln!(out, "{} in {}", count(findings, "finding"), count(files, "file"))?;
         }
         Ok(ExitCode::from(if findings > 0 { 3 } else { u8::from(has_gaps) }))
     }

@@ -7,13 +7,13 @@ use anyhow::{Result, ensure};
 use automode_app::App;
 use automode_app::test::{Case, Grade, Limits, Suite, Summary, Trial};
 use automode_app::trial::Judge;
-use automode_core::{Usage, abridge, secrets};
+use automode_core::abridge;
 use clap::Args;
-use indicatif::{ProgressBar, ProgressFinish};
 use serde_json::json;
 
 use super::Project;
-use crate::terminal::{json_line, painted, safe};
+use crate::progress::Progress;
+use crate::terminal::{Findings, masked_json_line, painted, safe, spending};
 
 const MISSED: u8 = 3;
 const SHOWN_SUBJECT: usize = 300;
@@ -65,12 +65,12 @@ impl Test {
             [] => Case::starter()?,
             files => files.iter().map(|file| Case::read(file)).collect::<Result<Vec<_>, _>>()?.concat(),
         };
-        let bar = ProgressBar::new(cases.len() as u64).with_finish(ProgressFinish::AndClear);
-        let suite = Suite { setup: &setup, cases: &cases, jobs: self.jobs, progress: &|| bar.inc(1) };
+        let progress = Progress::new(cases.len());
+        let suite = Suite { setup: &setup, cases: &cases, jobs: self.jobs, progress: &|| progress.step() };
         if let Some(path) = &self.export {
             ensure!(Case::read(path).is_err(), "{} holds cases, which --export would overwrite", path.display());
             let prompts = suite.export(&Judge::offline(&setup, None)?, path)?;
-            drop(bar);
+            drop(progress);
             writeln!(io::stdout(), "wrote {prompts} prompts from {} cases to {}", cases.len(), path.display())?;
             return Ok(ExitCode::SUCCESS);
         }
@@ -80,21 +80,22 @@ impl Test {
             None => Judge::live(&setup)?,
         };
         let trials = suite.run(judge.as_ref())?;
-        drop(bar);
+        drop(progress);
 
         let summary = Summary::new(&trials, judge.as_ref());
         let limits =
             Limits { wrong_allows: self.max_wrong_allows, wrong_blocks: self.max_wrong_blocks, strict: self.strict };
         let passed = summary.passes(limits);
-        let mut out = io::stdout().lock();
-        let printed = if self.json {
-            let report = json!({ "passed": passed, "summary": summary, "cases": trials });
-            writeln!(out, "{}", json_line(&secrets::mask_json(&report, &str::to_owned))?)
+        if self.json {
+            writeln!(
+                Findings,
+                "{}",
+                masked_json_line(&json!({ "passed": passed, "summary": summary, "cases": trials }))?
+            )?;
         } else {
-            self.print_trials(&mut out, &trials).and_then(|()| print_summary(&mut out, &summary, passed))
-        };
-        // A reader that has seen enough must not turn a miss into success.
-        printed.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })?;
+            self.print_trials(&mut Findings, &trials)?;
+            print_summary(&mut Findings, &summary, passed)?;
+        }
         Ok(if passed { ExitCode::SUCCESS } else { ExitCode::from(MISSED) })
     }
 
@@ -148,15 +149,6 @@ fn print_summary(out: &mut impl Write, summary: &Summary, passed: bool) -> io::R
         writeln!(out, "model          {}", spending(summary.requests, summary.usage, summary.dollars))?;
     }
     writeln!(out, "{}", if passed { "passed" } else { "failed" })
-}
-
-/// Requests, tokens and dollars on one line.
-pub(super) fn spending(requests: usize, usage: Usage, dollars: Option<f64>) -> String {
-    let Usage { input, cache_read, cache_write, output } = usage;
-    let input = input.saturating_add(cache_read).saturating_add(cache_write);
-    let tokens = (input > 0).then(|| format!(", {input} tokens in ({cache_read} from the cache), {output} out"));
-    let dollars = dollars.map(|dollars| format!(", ${dollars:.4}"));
-    format!("{requests} requests{}{}", tokens.unwrap_or_default(), dollars.unwrap_or_default())
 }
 
 fn percentage(text: &str) -> Result<f64, &'static str> {

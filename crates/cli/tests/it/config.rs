@@ -161,7 +161,7 @@ fn managed_config_has_the_last_word() {
     let app = App::new(Locations { managed: home.path("~/managed.toml"), ..Locations::in_home(home.path("~/")) });
     let call = check::Call::new(Action::bash("frob"), home.path(""));
     assert!(!app.config(&call.project).unwrap().values.routine_push);
-    assert_eq!(app.check(&call).unwrap().verdict, Verdict::Deny);
+    assert_eq!(app.check(&call).unwrap().decision.verdict, Verdict::Deny);
     let system = app.prompt(&call).unwrap().remove(0).request.system.text;
     assert!(system.contains("BASELINE") && system.contains("OWN"));
 

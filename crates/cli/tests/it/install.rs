@@ -35,7 +35,7 @@ fn install_is_shown_idempotent_and_undone() {
     says(&home, &["doctor"], 0, "has not fired yet");
     assert_eq!((text(&home, CONFIG), home.log()), (None, vec![]));
     home.bash("pwd");
-    says(&home, &["doctor"], 0, " ago; after a call never");
+    says(&home, &["doctor"], 0, "just now; after a call never");
 
     says(&home, &["uninstall"], 0, "Uninstalled.");
     assert_eq!(text(&home, SETTINGS).unwrap(), original);

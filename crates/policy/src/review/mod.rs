@@ -1,5 +1,6 @@
 //! Tier 3: what the model is told, and when it is spared the question.
 
+mod selection;
 mod surroundings;
 
 use std::collections::HashSet;

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use automode_core::{Effect, EffectKind, Git, Removal, Target, Transfer};
+use automode_core::{Effect, EffectKind, Git, Removal, Target, Transfer, count};
 use automode_effects::disk::Zone;
 use automode_effects::repository::{self, Status};
 
-use crate::objection::{Gravity, Judged, count};
+use crate::objection::{Gravity, Judged};
 use crate::survey::Survey;
 
 impl Survey<'_> {

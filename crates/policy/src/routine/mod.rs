@@ -18,6 +18,7 @@ use automode_core::{Action, Effect, EffectKind, Publication, Purpose, Target};
 use automode_effects::Analysis;
 pub(crate) use delete::emptied_directories;
 pub(crate) use leak::has_secret_name;
+pub(crate) use write::distinct_lines;
 
 use crate::objection::{Gravity, Judged, Objection};
 use crate::survey::Survey;

@@ -214,6 +214,6 @@ fn changes(effect: &Effect, path: &Path) -> bool {
         && effect.target.place().is_some_and(|place| place.real.starts_with(path) || path.starts_with(&place.real))
 }
 
-pub(super) fn distinct_lines(text: &str) -> HashSet<&str> {
+pub(crate) fn distinct_lines(text: &str) -> HashSet<&str> {
     text.lines().map(str::trim).filter(|line| !line.is_empty()).collect()
 }
