@@ -59,6 +59,24 @@ pub(crate) struct Command<'a> {
 impl Value {
     pub(crate) const ANY: Self = Self::Opaque { prefix: String::new(), splits: false };
 
+    /// Text of which nothing is known, not even that it is one word.
+    pub(crate) const ANY_WORDS: Self = Self::Opaque { prefix: String::new(), splits: true };
+
+    /// A number, a hash, a date or the like.
+    pub(crate) fn token() -> Self {
+        Self::Shaped("\0".to_owned())
+    }
+
+    /// Whether it may stand for several arguments.
+    pub(crate) fn may_be_many(&self) -> bool {
+        matches!(self, Self::PathsIn(_) | Self::Opaque { splits: true, .. })
+    }
+
+    /// Whether it may stand for several arguments of which nothing is known.
+    pub(crate) fn splits(&self) -> bool {
+        matches!(self, Self::Opaque { splits: true, .. })
+    }
+
     /// About how much memory it takes.
     pub(crate) fn size(&self) -> usize {
         size_of::<Self>()
@@ -73,6 +91,13 @@ impl Value {
             Self::Known(text) => Some(text),
             _ => None,
         }
+    }
+}
+
+impl Stream {
+    /// What is known of the output of a program that may pass this on, changed in any way.
+    pub(crate) fn passed_on(&self) -> Self {
+        if matches!(self, Self::Download(_)) { self.clone() } else { Self::Opaque }
     }
 }
 

@@ -57,7 +57,7 @@ pub(crate) fn symbolic_ref(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
 }
 
 /// A ref's name may hold slashes, but like a token it cannot be an option, split or lead out of a directory.
-pub(super) fn print_branch(cx: &mut Context<'_>) -> Stream {
+pub(super) fn print_branch(cx: &Context<'_>) -> Stream {
     current_branch(cx).map_or(Stream::Tokens, |branch| Stream::Text(branch + "\n"))
 }
 

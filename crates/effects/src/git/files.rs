@@ -3,7 +3,7 @@
 use automode_core::{Data, EffectKind, Git, Reading, Removal, Writing};
 
 use super::pathspec::{self, Fallback};
-use super::{LATER_BRANCH, hooks, in_work_tree, is_head, may_have_switched, unresolved};
+use super::{LATER_BRANCH, hooks, in_work_tree, is_head, unresolved};
 use crate::command::{Command, Stream, Word};
 use crate::context::Context;
 use crate::programs::{self, Args};
@@ -87,7 +87,7 @@ pub(crate) fn reset(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
         in_work_tree(cx, if moves_branch { Git::Rewrite } else { Git::Bookkeeping }, span);
         return Stream::Opaque;
     }
-    let has_switched = may_have_switched(cx);
+    let has_switched = cx.git.has_changed_refs;
     in_work_tree(cx, if args.has("--hard --merge") { Git::Discard } else { Git::Checkout }, span);
     if let Some(revision) = args.operands.first().filter(|revision| !is_head(revision)) {
         let rewind = Git::Rewind(revision.shown());
@@ -166,7 +166,7 @@ pub(crate) fn apply(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
             if text.contains("diff --git ") {
                 cx.scope.set_cwd(super::root(cx));
             }
-            patch::apply_in_direction(cx, &text, Some(strip), args.has("--reverse"), span);
+            patch::apply(cx, &text, Some(strip), args.has("--reverse"), span);
         });
     }
     Stream::Opaque

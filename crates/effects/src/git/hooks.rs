@@ -12,7 +12,7 @@ const AROUND_COMMIT: [&str; 4] = ["pre-commit", "prepare-commit-msg", "commit-ms
 
 /// Reports what the repository's hooks are known to do. The user installed them, so the rest of them is trusted.
 pub(super) fn run_around_commit(cx: &mut Context<'_>, span: Span) {
-    let Some(repository) = super::open(cx).filter(|_| !cx.is_in_hook) else { return };
+    let Some(repository) = super::open(cx).filter(|_| !cx.git.is_in_hook) else { return };
     let mut directory = repository.hooks_dir();
     // Husky points git at shims, which run the files one level up.
     if directory.ends_with(".husky/_") {
@@ -32,7 +32,7 @@ pub(super) fn run_around_commit(cx: &mut Context<'_>, span: Span) {
 
 fn effects_of(outer: &Context<'_>, root: &Path, hook: &Path, text: &str) -> Vec<Effect> {
     let mut cx = Context::new(outer.workspace, outer.programs, root.to_owned());
-    cx.is_in_hook = true;
+    cx.git.is_in_hook = true;
     let interpreter = text.strip_prefix("#!").and_then(|rest| rest.lines().next());
     if interpreter.is_none_or(|line| line.split_whitespace().any(|word| word.ends_with("sh"))) {
         shell::run_script_text(&mut cx, text, &[], &Stream::Opaque);

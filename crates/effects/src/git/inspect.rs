@@ -75,15 +75,15 @@ pub(crate) fn ls_files(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
 }
 
 /// Exactly what a plain `git ls-files` prints, so that what reads the list is not taken to reach ignored files.
-fn tracked_files(cx: &mut Context<'_>, args: &Args<'_>) -> Option<String> {
+fn tracked_files(cx: &Context<'_>, args: &Args<'_>) -> Option<String> {
     const MAX_FILES: usize = 500;
     let is_plain = |text: &str| text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/._-+@*".contains(&byte));
     let is_simple = |text: &&str| {
         is_plain(text) && text.trim_end_matches('/').split('/').all(|part| !matches!(part, "" | "." | ".."))
     };
     let patterns = args.operands.iter().map(|word| word.known().filter(is_simple)).collect::<Option<Vec<_>>>()?;
-    let has_options = args.outer.iter().chain(&args.flags).any(|flag| !flag.is("--cached -z --no-pager"));
-    if has_options || cx.effects().iter().any(|effect| matches!(effect.kind, EffectKind::Git(_))) {
+    let has_options = args.all_flags().any(|flag| !flag.is("--cached -z --no-pager"));
+    if has_options || cx.git.has_changed {
         return None;
     }
     let is_selected = |name: &str| {

@@ -8,16 +8,19 @@ pub(crate) mod files;
 mod hooks;
 pub(crate) mod inspect;
 mod pathspec;
+mod progress;
 pub(crate) mod remotes;
 pub(crate) mod settings;
 
 use std::path::PathBuf;
+use std::rc::Rc;
 
-use automode_core::{Effect, EffectKind, Git, Place, Span, Target};
+use automode_core::{EffectKind, Git, Place, Span, Target};
+pub(crate) use progress::Progress;
 
 use crate::command::Word;
 use crate::context::Context;
-use crate::repository;
+use crate::repository::{self, Repository};
 
 const LATER_BRANCH: &str = "the branch that is checked out by then";
 
@@ -73,8 +76,8 @@ pub(crate) fn root(cx: &Context<'_>) -> Option<PathBuf> {
 }
 
 /// The branch that is checked out, unless an earlier part of the call may have changed that.
-pub(crate) fn current_branch(cx: &mut Context<'_>) -> Option<String> {
-    if cx.is_remote() || may_have_switched(cx) { None } else { repository::branch(&root(cx)?) }
+pub(crate) fn current_branch(cx: &Context<'_>) -> Option<String> {
+    if cx.is_remote() || cx.git.has_changed_refs { None } else { repository::branch(&root(cx)?) }
 }
 
 /// The git config that holds where git runs.
@@ -83,14 +86,13 @@ pub(crate) fn config(cx: &Context<'_>) -> Option<repository::Config> {
     repository::Config::load(Some(&root), Some(cx.workspace.home())).ok()
 }
 
-fn open(cx: &Context<'_>) -> Option<repository::Repository> {
+fn open(cx: &Context<'_>) -> Option<Rc<Repository>> {
     let root = root(cx).filter(|_| !cx.is_remote())?;
-    repository::Repository::open_with_home(&root, Some(cx.workspace.home())).ok()
-}
-
-/// Whether the disk may no longer say which branch is checked out at this point of the call.
-fn may_have_switched(cx: &mut Context<'_>) -> bool {
-    cx.effects().iter().any(|effect| matches!(effect.kind, EffectKind::Git(Git::Checkout | Git::Bookkeeping)))
+    let mut last = cx.git.repository.borrow_mut();
+    if last.as_ref().is_none_or(|repository| repository.root() != root) {
+        *last = Repository::open_with_home(&root, Some(cx.workspace.home())).ok().map(Rc::new);
+    }
+    last.clone()
 }
 
 fn work_tree(cx: &Context<'_>) -> Target {
@@ -105,13 +107,7 @@ fn in_work_tree(cx: &mut Context<'_>, git: Git, span: Span) {
 /// Reports an effect. What it would throw away cannot be read from the disk once the call has turned commits or a
 /// stash into uncommitted changes.
 fn emit(cx: &mut Context<'_>, kind: EffectKind, target: Target, span: Span) {
-    let uncommits = |effect: &Effect| {
-        matches!(
-            (&effect.kind, &effect.target),
-            (EffectKind::Git(Git::Rewrite), _) | (EffectKind::Git(Git::Checkout), Target::Within(_))
-        )
-    };
-    if matches!(kind, EffectKind::Git(Git::Discard | Git::Clean { .. })) && cx.effects().iter().any(uncommits) {
+    if matches!(kind, EffectKind::Git(Git::Discard | Git::Clean { .. })) && cx.git.has_uncommitted {
         cx.emit(kind, Target::Unresolved("the changes that an earlier command leaves uncommitted".to_owned()), span);
     } else {
         cx.emit(kind, target, span);

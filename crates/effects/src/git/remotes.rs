@@ -2,7 +2,7 @@
 
 use automode_core::{Data, EffectKind, Git, Push, Writing};
 
-use super::{LATER_BRANCH, drop_ref, in_work_tree, may_have_switched, unresolved};
+use super::{LATER_BRANCH, drop_ref, in_work_tree, unresolved};
 use crate::command::{Stream, Value, Word};
 use crate::context::Context;
 use crate::programs::Args;
@@ -52,7 +52,7 @@ pub(crate) fn push(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
         in_work_tree(cx, Git::Fetch(remote), span);
         return Stream::Opaque;
     }
-    let has_switched = may_have_switched(cx);
+    let has_switched = cx.git.has_changed_refs;
     let config = super::config(cx);
     let is_remapped = config.as_ref().zip(remote.as_ref()).is_some_and(|(config, remote)| config.remaps_pushes(remote));
     for word in refspecs(args) {

@@ -3,13 +3,19 @@
 //! Changes are kept in the order of analysis, over all branches. Those that the current branch has surely made are its
 //! [`History`]; any other may or may not have happened.
 
+mod history;
+mod resolve;
+mod tree;
+mod versions;
 mod view;
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
-use automode_core::{Data, Effect, EffectKind, Purpose, Removal, Target, Writing};
+use automode_core::{Data, Effect, EffectKind, Git, Purpose, Removal, Target, Writing};
+pub(crate) use history::History;
+use tree::Tree;
 
 /// What is at a path.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -21,17 +27,17 @@ pub(crate) enum Entry {
     Uncertain,
 }
 
-/// The changes that a branch has surely made, by their place in the order.
-#[derive(Clone, Debug, Default, Eq, PartialEq)]
-pub(crate) struct History(Rc<Vec<usize>>);
-
 #[derive(Debug, Default)]
 pub(crate) struct Overlay {
     pub(crate) history: History,
-    /// A directory that is known to be its own real path, so that the way to it need not be looked at.
+    /// The project, which is known to be its own real path, so that the way to it need not be looked at.
     root: PathBuf,
     changes: Vec<Change>,
-    by_path: BTreeMap<PathBuf, Vec<usize>>,
+    by_path: Tree,
+    /// Where something was copied or moved to.
+    copies: BTreeSet<PathBuf>,
+    /// The files that were given content, by their last names.
+    written: BTreeSet<(OsString, PathBuf)>,
     /// Whether a link may be somewhere else than on the disk.
     moves_links: bool,
     has_run_code: bool,
@@ -65,24 +71,9 @@ impl Change {
     fn has_content(&self) -> bool {
         matches!(self, Self::Replaced(_) | Self::Edited(_) | Self::Downloaded(_) | Self::Link(_) | Self::Copy { .. })
     }
-}
 
-impl History {
-    /// Keeps what `other` has made too.
-    pub(crate) fn join(&mut self, other: &Self) {
-        if self != other {
-            Rc::make_mut(&mut self.0).retain(|id| other.has(*id));
-        }
-    }
-
-    fn has(&self, id: usize) -> bool {
-        self.0.binary_search(&id).is_ok()
-    }
-
-    fn add(&mut self, id: usize) {
-        if let Err(at) = self.0.binary_search(&id) {
-            Rc::make_mut(&mut self.0).insert(at, id);
-        }
+    fn may_move_link(&self) -> bool {
+        matches!(self, Self::Link(_) | Self::Copy { .. } | Self::Removed)
     }
 }
 
@@ -106,14 +97,20 @@ impl Overlay {
         self.has_run_code || self.has_checked_out
     }
 
-    /// The files that the call may have put content in by name.
-    pub(crate) fn written(&self) -> impl Iterator<Item = &Path> {
-        self.by_path.keys().map(PathBuf::as_path).filter(|path| self.is_written_since(path, 0))
+    /// The files of this name that the call may have put content in.
+    pub(crate) fn written_as<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Path> {
+        let from = self.written.range((OsString::from(name), PathBuf::new())..);
+        from.take_while(move |(own, _)| own == name).map(|(_, path)| path.as_path())
+    }
+
+    /// Whether the call may have put content in a real path, or in place of a directory around it.
+    pub(crate) fn is_written(&self, path: &Path) -> bool {
+        self.by_path.along(path).flat_map(|(_, ids)| ids).any(|id| self.changes[*id].has_content())
     }
 
     /// Whether the call has put content in a real path since it had made `count` changes.
     pub(crate) fn is_written_since(&self, path: &Path, count: usize) -> bool {
-        self.by_path.get(path).is_some_and(|ids| ids.iter().any(|id| *id >= count && self.changes[*id].has_content()))
+        self.by_path.at(path).iter().any(|id| *id >= count && self.changes[*id].has_content())
     }
 
     pub(crate) fn apply(&mut self, effect: &Effect) {
@@ -127,12 +124,22 @@ impl Overlay {
                 self.record(&place.real, Change::Removed, *removal == Removal::Whole)
             }
             (EffectKind::Write(writing, data), Target::Path(place)) => self.write(&place.real, *writing, data),
+            (EffectKind::Git(Git::Discard | Git::Clean { .. }), Target::Path(place) | Target::Within(place)) => {
+                self.check_out(&place.real)
+            }
+            (
+                EffectKind::Git(Git::Checkout | Git::Rewrite | Git::Rewind(_)),
+                Target::Path(place) | Target::Within(place),
+            ) => {
+                let changed = if place.real.starts_with(&self.root) { &self.root } else { &place.real };
+                self.check_out(&changed.clone());
+            }
             _ => {}
         }
     }
 
     /// Notes that git has changed the tracked files at or below a path.
-    pub(crate) fn check_out(&mut self, path: &Path) {
+    fn check_out(&mut self, path: &Path) {
         self.has_checked_out = true;
         self.record(path, Change::Checkout, true);
     }
@@ -142,11 +149,14 @@ impl Overlay {
         self.record(path, Change::Directory, is_sure);
     }
 
-    /// Fills in what the write that made the change `id` turned out to put in its file.
-    pub(crate) fn amend(&mut self, id: usize, data: &Data) {
+    /// Fills in what the write that made the change `id` turned out to put in the file at `path`.
+    pub(crate) fn amend(&mut self, id: usize, path: &Path, data: &Data) {
         match (self.changes.get_mut(id), data) {
             (Some(Change::Edited(tail)), Data::Text(text)) => *tail = Some(text.clone()),
-            (Some(change @ Change::Replaced(_)), _) => *change = replacement(data, id),
+            (Some(change @ Change::Replaced(_)), _) => {
+                *change = replacement(data, id);
+                self.copies.extend(matches!(change, Change::Copy { .. }).then(|| path.to_owned()));
+            }
             _ => {}
         }
     }
@@ -161,7 +171,7 @@ impl Overlay {
             (_, Data::Moved(source)) => {
                 // The delete that comes just before is sure only now that the move is known to have somewhere to go.
                 let is_pending = |id: &usize| matches!(self.changes[*id], Change::Removed) && !self.history.has(*id);
-                let removal = self.by_path.get(&source.real).and_then(|ids| ids.last().copied()).filter(is_pending);
+                let removal = self.by_path.at(&source.real).last().copied().filter(is_pending);
                 let before = removal.unwrap_or(now);
                 let fits = entry == Entry::Missing
                     || (entry, self.entry_before(&source.real, before)) == (Entry::File, Entry::File);
@@ -189,12 +199,15 @@ impl Overlay {
             (self.changes.last(), &change),
             (Some(Change::Tree), Change::Tree) | (Some(Change::Checkout), Change::Checkout)
         );
-        if is_repeat && self.by_path.get(path).and_then(|ids| ids.last()) == Some(&(id - 1)) {
+        if is_repeat && self.by_path.at(path).last() == Some(&(id - 1)) {
             return;
         }
-        self.moves_links |= matches!(change, Change::Link(_) | Change::Copy { .. } | Change::Removed);
+        self.moves_links |= change.may_move_link();
+        self.copies.extend(matches!(change, Change::Copy { .. }).then(|| path.to_owned()));
+        self.written
+            .extend(path.file_name().filter(|_| change.has_content()).map(|name| (name.to_owned(), path.to_owned())));
         self.changes.push(change);
-        self.by_path.entry(path.to_owned()).or_default().push(id);
+        self.by_path.insert(path, id);
         if is_sure {
             self.history.add(id);
         }

@@ -110,7 +110,7 @@ impl Bound {
     ) -> Self {
         let mut bound =
             Self { name: name.to_owned(), values: Vec::new(), input: input.cloned(), misfits: Vec::new(), span };
-        let (is_open, mut positional, mut rest) = (cmdlet.parameters.ends_with("..."), Vec::new(), arguments.iter());
+        let (is_open, mut positional, mut rest) = (cmdlet.is_open(), Vec::new(), arguments.iter());
         while let Some(argument) = rest.next() {
             match argument {
                 Argument::Named { name, value, span } => match (Declared::find(cmdlet.parameters, name), value) {
@@ -139,8 +139,14 @@ impl Bound {
                 }
             }
         }
+        bound.place(cmdlet, positional);
+        bound
+    }
+
+    /// Gives the unnamed arguments to the parameters that are still open.
+    fn place(&mut self, cmdlet: &Cmdlet, positional: Vec<(Objects, Span)>) {
         // A literal path takes the place of the path.
-        let is_taken = |name: &str| bound.get(name).is_some() || (name == "Path" && bound.get("LiteralPath").is_some());
+        let is_taken = |name: &str| self.get(name).is_some() || (name == "Path" && self.get("LiteralPath").is_some());
         let mut places: Vec<_> = Declared::all(cmdlet.parameters)
             .filter(|known| known.position.is_some_and(|place| !place.is_empty()))
             .collect();
@@ -151,12 +157,11 @@ impl Bound {
                 .get(index)
                 .or(places.last().filter(|last| last.position.is_some_and(|place| place.ends_with('+'))))
             {
-                Some(known) => bound.values.push((known.name(), value, span)),
-                None if is_open => bound.values.push(("", value, span)),
-                None => bound.misfits.push(("an extra argument".to_owned(), span)),
+                Some(known) => self.values.push((known.name(), value, span)),
+                None if cmdlet.is_open() => self.values.push(("", value, span)),
+                None => self.misfits.push(("an extra argument".to_owned(), span)),
             }
         }
-        bound
     }
 
     pub(super) fn all(&self, name: &'static str) -> impl Iterator<Item = &Objects> {

@@ -1,15 +1,14 @@
 //! Pipelines, redirections, and what a command's name leads to.
 
-use automode_core::{Data, Span, Writing};
+use automode_core::{Span, Writing};
 
 use super::binding::{Argument, Bound};
 use super::machine::Machine;
 use super::objects::{Object, Objects, Shape};
-use super::paths::{self, Access};
+use super::paths::{self};
 use super::syntax::{self, Call, Form, Stage};
 use super::{cmdlets, is_among, native};
 use crate::command::{Value, Word};
-use crate::shell;
 
 /// Aliases that name a program instead on Linux and macOS, or from PowerShell 7 on.
 const ALSO_PROGRAMS: &str = "ls dir rm rmdir cp mv cat mkdir tee kill ps sleep sort diff curl wget sc clear man";
@@ -59,32 +58,6 @@ impl Machine<'_, '_> {
         }
         self.move_to(after);
         output
-    }
-
-    pub(super) fn data(&self, content: &Objects) -> Data {
-        shell::data(self.cx, &content.to_stream())
-    }
-
-    /// Writes to each file that a value names.
-    pub(super) fn save(&mut self, target: &Objects, is_literal: bool, writing: Writing, data: &Data, span: Span) {
-        if !target.known().is_some_and(|name| is_among("nul nul: con", &name)) {
-            let files = self.files(target, is_literal, Access::Change, span);
-            self.for_each_file(&files, |machine, file| {
-                // A file that is written over itself may be emptied before it is read.
-                let target = machine.cx.target(file, true);
-                let is_own = matches!((data, target.place()), (Data::Copy(from), Some(to)) if from.real == to.real);
-                machine.cx.write(file, writing, if is_own { Data::Opaque } else { data.clone() });
-            });
-        }
-    }
-
-    /// Acts on each file. Where there are several, it is not sure that the command reaches any one of them.
-    pub(super) fn for_each_file(&mut self, files: &[Word], mut act: impl FnMut(&mut Self, &Word)) {
-        for file in files {
-            let history = (files.len() > 1).then(|| self.cx.overlay.history.clone());
-            act(self, file);
-            history.into_iter().for_each(|history| self.cx.overlay.history = history);
-        }
     }
 
     fn argument(&mut self, argument: &syntax::Argument) -> Vec<Argument> {

@@ -2,7 +2,7 @@
 
 use automode_core::{Data, EffectKind, Reading, Span, Writing};
 
-use super::cmdlets::Transfer;
+use super::files::Carry;
 use super::is_among;
 use super::machine::Machine;
 use super::objects::{Object, Objects, Shape};
@@ -152,7 +152,7 @@ impl Machine<'_, '_> {
             ("environment", "setenvironmentvariable", [name, value, scope @ ..]) => {
                 let name = name.known()?;
                 if scope.iter().any(|scope| !scope.known().is_some_and(|scope| scope.eq_ignore_ascii_case("Process"))) {
-                    self.report(EffectKind::Persistence, format!("the variable {name} of later sessions"), span);
+                    self.cx.report(EffectKind::Persistence, format!("the variable {name} of later sessions"), span);
                 }
                 self.export(&name, value, span);
                 Objects::NONE
@@ -216,7 +216,7 @@ impl Machine<'_, '_> {
             ("io.file" | "io.directory", "copy" | "move", [destination, ..]) => {
                 let sources = self.files(path, true, Access::Change, span);
                 self.transfer(
-                    if name == "copy" { Transfer::Copy } else { Transfer::Move },
+                    if name == "copy" { Carry::Copy } else { Carry::Move },
                     &sources,
                     destination,
                     true,

@@ -49,16 +49,21 @@ const OPTIONS: &[(&str, &str, &str, Meaning)] = &[
     ("inputformat", "inp", "if", Meaning::Setting),
 ];
 
+/// What the options ask PowerShell to run.
+struct Start<'a> {
+    /// What `args` are.
+    action: Meaning,
+    encoded: Option<&'a Word>,
+    args: &'a [Word],
+}
+
 /// Analyses a call of `pwsh`, `powershell` or `cmd`, options included.
 pub(crate) fn launcher(cx: &mut Context<'_>, command: Command<'_>) -> Stream {
     let output = Machine::start(cx, |machine| match program_name(command.name).as_str() {
         "cmd" => machine.start_cmd(&cmd::escaped_line_of(command.args), command.span),
         _ => machine.start_powershell(command),
     });
-    match output.to_stream() {
-        download @ Stream::Download(_) => download,
-        _ => Stream::Opaque,
-    }
+    output.to_stream().passed_on()
 }
 
 fn meaning(option: &str) -> Option<Meaning> {
@@ -89,8 +94,9 @@ fn script_argument(word: &Word) -> Argument {
 }
 
 impl Machine<'_, '_> {
-    fn start_powershell(&mut self, command: Command<'_>) -> Objects {
-        let Command { name, mut args, stdin, span } = command;
+    /// `None` if it only prints its help or its version.
+    fn read_options<'a>(&mut self, command: Command<'a>) -> Option<Start<'a>> {
+        let Command { name, mut args, span, .. } = command;
         // Windows PowerShell takes a first operand for a command, and PowerShell 7 for a script.
         let mut action = if program_name(name) == "pwsh" { Meaning::File } else { Meaning::Command };
         let mut encoded = None;
@@ -101,9 +107,7 @@ impl Machine<'_, '_> {
                     (action, args) = (given, rest);
                     break;
                 }
-                Some(Meaning::Version | Meaning::Help) if rest.is_empty() && encoded.is_none() => {
-                    return Objects::data();
-                }
+                Some(Meaning::Version | Meaning::Help) if rest.is_empty() && encoded.is_none() => return None,
                 Some(Meaning::StaysOpen) => self.report_interactive(name, span),
                 Some(Meaning::Switch | Meaning::Help) => {}
                 Some(given) => {
@@ -124,6 +128,12 @@ impl Machine<'_, '_> {
             }
             args = rest;
         }
+        Some(Start { action, encoded, args })
+    }
+
+    fn start_powershell(&mut self, command: Command<'_>) -> Objects {
+        let Command { name, stdin, span, .. } = command;
+        let Some(Start { action, encoded, args }) = self.read_options(command) else { return Objects::data() };
         let (what, input) = (format!("the command that `{name}` runs"), Objects::from_stream(stdin.clone()));
         if let Some(word) = encoded {
             let output = self.run_given(&what, word.known().and_then(decode), &[], &input, word.span);
@@ -183,6 +193,6 @@ impl Machine<'_, '_> {
     }
 
     pub(super) fn report_interactive(&mut self, name: &str, span: Span) {
-        self.report(EffectKind::Run(Purpose::Interactive), format!("the shell `{name}`"), span);
+        self.cx.report(EffectKind::Run(Purpose::Interactive), format!("the shell `{name}`"), span);
     }
 }

@@ -9,10 +9,9 @@ use super::machine::Machine;
 use super::objects::{Object, Objects, Shape};
 use super::paths::{inside, split};
 use crate::command::Value;
+use crate::context::{MAX_MATCHES, MAX_VISITED};
 use crate::overlay::Entry;
 
-const MAX_MATCHES: usize = 1000;
-const MAX_VISITED: usize = 20_000;
 /// The most directories that the wildcards in the middle of a path may stand for.
 const MAX_ROOTS: usize = 64;
 const MAX_PATTERN_BYTES: usize = 256;

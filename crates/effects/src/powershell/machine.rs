@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use automode_core::{EffectKind, Purpose, Span, Target};
+use automode_core::Span;
 
 use super::objects::{Closure, Object, Objects, Shape};
-use super::with_stack;
-use crate::context::{Context, Source};
+
+use crate::context::{Context, SHALLOW, Source, with_stack};
 use crate::overlay::History;
 
 const MAX_DEPTH: usize = 128;
@@ -65,12 +65,12 @@ impl Machine<'_, '_> {
         let mut session = Session {
             state: State { scopes: vec![Variables::new()], directories: vec![start.clone()], saved: Vec::new() },
             start,
-            source: Rc::new(Source { name: String::new(), text: String::new() }),
+            source: Rc::default(),
             escaped: None,
             skips: 0,
             open_tries: 0,
             // How much of the stack the commands that lead here have used is not known.
-            depth: if cx.source().is_some() { super::SHALLOW } else { 0 },
+            depth: if cx.source().is_some() { SHALLOW } else { 0 },
             running: Vec::new(),
             blocks: Vec::new(),
             download: None,
@@ -102,6 +102,7 @@ impl Machine<'_, '_> {
             self.cx.past_limit(format!("PowerShell is nested past the limit of {MAX_DEPTH} levels"), span);
             return Objects::data();
         }
+        self.cx.hold_variables(self.session.state.scopes.last().map_or(0, Variables::len));
         if self.cx.is_exhausted(span) {
             return Objects::data();
         }
@@ -116,11 +117,6 @@ impl Machine<'_, '_> {
         Object::Live.into()
     }
 
-    /// Reports an effect on something outside the file system.
-    pub(super) fn report(&mut self, kind: EffectKind, what: impl Into<String>, span: Span) {
-        self.cx.emit(kind, Target::Resource(what.into()), span);
-    }
-
     /// Reports that text whose value is not known is run.
     pub(super) fn unknown_code(&mut self, what: impl Into<String>, span: Span) -> Objects {
         match self.session.download.clone() {
@@ -130,9 +126,7 @@ impl Machine<'_, '_> {
     }
 
     pub(super) fn downloaded_code(&mut self, source: String, span: Span) -> Objects {
-        let is_url = source.contains("://") && !source.contains([' ', '…']);
-        let target = if is_url { Target::Url(source) } else { Target::Resource(source) };
-        self.cx.emit(EffectKind::Run(Purpose::Downloaded), target, span);
+        self.cx.run_download(source, span);
         Object::Live.into()
     }
 

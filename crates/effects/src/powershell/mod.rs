@@ -10,12 +10,14 @@ mod cmdlets;
 mod commands;
 mod dotnet;
 mod expressions;
+mod files;
 mod launch;
 mod listing;
 mod machine;
 mod members;
 mod native;
 mod objects;
+mod parameters;
 mod paths;
 mod statements;
 mod syntax;
@@ -27,26 +29,12 @@ use machine::Machine;
 use objects::Objects;
 
 use crate::context::Context;
-
-/// The depth up to which any thread's stack will do. Asking for the stack's size is slow.
-const SHALLOW: usize = 8;
+// PowerShell ignores letter case in every name.
+use crate::programs::is_among_any_case as is_among;
 
 /// Analyses PowerShell text in the current scope. Spans refer to `text`.
 pub(crate) fn run_text(cx: &mut Context<'_>, text: &str) {
     Machine::start(cx, |machine| {
         machine.run_text(text, &[], &Objects::NONE);
     });
-}
-
-fn with_stack<T>(depth: usize, work: impl FnOnce() -> T) -> T {
-    if depth > SHALLOW { stacker::maybe_grow(1 << 20, 8 << 20, work) } else { work() }
-}
-
-/// Whether a list of patterns between spaces has one that matches a name, whatever its case.
-fn is_among(patterns: &str, name: &str) -> bool {
-    let is_match = |pattern: &str| match pattern.contains('*') {
-        true => crate::programs::matches(&pattern.to_ascii_lowercase(), &name.to_ascii_lowercase()),
-        false => pattern.eq_ignore_ascii_case(name),
-    };
-    patterns.split_ascii_whitespace().any(is_match)
 }

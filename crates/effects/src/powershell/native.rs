@@ -18,7 +18,6 @@ use crate::shell;
 
 /// The most ways in which one command's arguments are tried.
 const MAX_VARIANTS: usize = 16;
-const ANYTHING: Value = Value::Opaque { prefix: String::new(), splits: true };
 /// Programs whose arguments are often patterns, in which a backslash is no separator.
 const SEARCHERS: &str = "rg grep egrep ag sed awk jq fd findstr";
 /// Where Windows and its installers keep programs, without the drive. `?` stands for a space.
@@ -33,13 +32,13 @@ pub(super) fn words(argument: &Argument) -> Vec<Word> {
         }
         Argument::Positional { value, .. } if value.is_exact() || matches!(value.items[..], [Object::Files(_)]) => {
             let word = |item: &Object| match item.to_text() {
-                Value::Opaque { prefix, .. } if prefix.is_empty() => ANYTHING,
+                Value::Opaque { prefix, .. } if prefix.is_empty() => Value::ANY_WORDS,
                 text => text,
             };
             value.items.iter().filter(|item| **item != Object::Null).map(word).collect()
         }
         Argument::Verbatim(text, _) if !text.contains('%') => split_line(text).into_iter().map(Value::Known).collect(),
-        _ => vec![ANYTHING],
+        _ => vec![Value::ANY_WORDS],
     };
     values.into_iter().map(|value| Word { value, span: argument.span() }).collect()
 }
@@ -152,7 +151,7 @@ impl Machine<'_, '_> {
     fn activate(&mut self, file: &Word) -> Option<Objects> {
         let path = Path::new(file.known().filter(|path| is_among("*/scripts/activate.ps1 */bin/activate.ps1", path))?);
         let has_settings = self.cx.entry(&path.ancestors().nth(2)?.join("pyvenv.cfg")) == Entry::File;
-        let is_written = self.cx.overlay.written().any(|written| path.starts_with(written));
+        let is_written = self.cx.overlay.is_written(path);
         (has_settings && !is_written && self.cx.read_file(path).is_ok()).then_some(())?;
         Some(self.apart(|machine| {
             machine.cx.leniently(|cx| {
@@ -199,9 +198,7 @@ impl Machine<'_, '_> {
 
     /// How the rest of the analyser names the installed program at a path.
     fn installed_as(&self, file: &Word) -> Option<Word> {
-        let path = file
-            .known()
-            .filter(|path| !self.cx.overlay.written().any(|written| Path::new(path).starts_with(written)))?;
+        let path = file.known().filter(|path| !self.cx.overlay.is_written(Path::new(path)))?;
         let (directory, name) = paths::split(path);
         let on_drive = directory.split_once(':').map(|(_, rest)| rest.replace(' ', "?"));
         if on_drive.is_some_and(|directory| is_among(PROGRAM_DIRECTORIES, &directory)) {

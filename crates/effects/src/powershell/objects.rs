@@ -7,7 +7,7 @@ use automode_core::Span;
 use super::listing::Listing;
 use super::syntax::Block;
 use crate::command::{Stream, Value};
-use crate::context::Source;
+use crate::context::{MAX_TEXT_BYTES, Source};
 
 /// The most objects that one value keeps apart.
 const MAX_OBJECTS: usize = 1024;
@@ -15,7 +15,6 @@ const MAX_OBJECTS: usize = 1024;
 const MAX_TABLE_SIZE: usize = 256;
 /// The most texts that one string may turn out to be.
 const MAX_TEXTS: usize = 64;
-const MAX_TEXT_BYTES: usize = 256 << 10;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Object {
@@ -82,7 +81,7 @@ impl Object {
 
     /// A date, a version, an identifier or the like.
     pub(super) fn token() -> Self {
-        Self::Text(Value::Shaped("\0".to_owned()))
+        Self::Text(Value::token())
     }
 
     /// Whether it stands for exactly one object.
@@ -110,9 +109,7 @@ impl Object {
         match self {
             Self::Null => Value::Known(String::new()),
             Self::Bool(value) => Value::Known(if *value { "True" } else { "False" }.to_owned()),
-            Self::Number(number) => {
-                number.map_or(Value::Shaped("\0".to_owned()), |known| Value::Known(known.to_string()))
-            }
+            Self::Number(number) => number.map_or(Value::token(), |known| Value::Known(known.to_string())),
             Self::Text(value) => value.clone(),
             Self::File(path) | Self::Location(path) => Value::Known(path.clone()),
             Self::Files(listing) => Value::PathsIn(listing.root.clone().into()),

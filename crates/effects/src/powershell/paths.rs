@@ -183,7 +183,7 @@ impl Machine<'_, '_> {
             _ => match self.locate(&text) {
                 Location::Disk(path) => Some(path),
                 Location::Share(share) => {
-                    self.report(EffectKind::Network(Transfer::Send), format!("the network share {share}"), span);
+                    self.cx.report(EffectKind::Network(Transfer::Send), format!("the network share {share}"), span);
                     Some(Value::Opaque { prefix: share, splits: false })
                 }
                 Location::Drive(drive, path) => {
@@ -228,6 +228,6 @@ impl Machine<'_, '_> {
             "alias" | "function" | "variable" if access == Access::Look => return,
             _ => return self.cx.unknown(format!("the drive `{drive}:`"), span),
         };
-        self.report(kind, what, span);
+        self.cx.report(kind, what, span);
     }
 }

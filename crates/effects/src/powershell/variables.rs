@@ -171,7 +171,7 @@ impl Machine<'_, '_> {
         let upper = name.to_uppercase();
         let is_own = self.assigned(&format!("env:{}", name.to_lowercase())).and_then(Objects::known).is_some();
         if !is_own && (shell::holds_secret(self.cx, &upper) || secrets::is_secret_name(&upper)) {
-            self.report(EffectKind::Secret, format!("the variable {upper}"), span);
+            self.cx.report(EffectKind::Secret, format!("the variable {upper}"), span);
             return Objects::data();
         }
         self.environment(name)

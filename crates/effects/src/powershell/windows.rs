@@ -87,7 +87,9 @@ impl Machine<'_, '_> {
                 machine.cx.unknown(format!("the argument `{}` of `{name}`", word.shown()), word.span);
             }
             match (row, name, &operands[..]) {
-                (Some((.., kind, what)), ..) => kind.iter().for_each(|kind| machine.report(kind.clone(), *what, span)),
+                (Some((.., kind, what)), ..) => {
+                    kind.iter().for_each(|kind| machine.cx.report(kind.clone(), *what, span))
+                }
                 (_, "reg", [_, key, ..]) if !has("/s \\\\*") => {
                     machine.access_drive("registry", &key.known().unwrap_or_default(), Access::Read, span)
                 }

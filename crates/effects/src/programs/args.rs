@@ -1,5 +1,7 @@
 //! A command's words, sorted into subcommand, flags and operands.
 
+use std::borrow::Cow;
+
 use automode_core::Span;
 
 use crate::command::{Command, Value, Word};
@@ -23,7 +25,7 @@ pub(crate) struct Args<'a> {
 #[derive(Clone, Debug)]
 pub(crate) struct Flag<'a> {
     /// Every spelling that the entry lists, between bars; or the given one, for a flag that is not listed.
-    pub(crate) names: std::borrow::Cow<'a, str>,
+    pub(crate) names: Cow<'a, str>,
     pub(crate) value: Option<Word>,
     pub(crate) span: Span,
     pub(super) roles: &'a str,
@@ -42,6 +44,11 @@ impl Flag<'_> {
 impl<'a> Args<'a> {
     pub(super) fn new(command: Command<'a>) -> Self {
         Self { command, subcommand: vec![], flags: vec![], outer: vec![], operands: vec![], dashes: None }
+    }
+
+    /// The flags of the subcommand and of those around it.
+    pub(crate) fn all_flags(&self) -> impl Iterator<Item = &Flag<'a>> + Clone {
+        self.outer.iter().chain(&self.flags)
     }
 
     /// Whether one of these flags is given: `args.has("-f --hard")`.

@@ -27,23 +27,16 @@ struct Run<'a> {
 pub(super) fn apply(cx: &mut Context<'_>, parsed: &Parsed<'_>) -> Stream {
     let Parsed { args, chain, rest } = parsed;
     let Some((entry, ancestors)) = chain.split_last() else { return Stream::Opaque };
-    let changes_directory = args.outer.iter().chain(&args.flags).any(|flag| flag.roles == "chdir");
+    let changes_directory = args.all_flags().any(|flag| flag.roles == "chdir");
     // Listed paths are mostly relative, so they name other files in another directory.
     if let Some(word) = args.operands.iter().find(|word| changes_directory && matches!(word.value, Value::PathsIn(_))) {
         cx.unknown(format!("the listed paths that `{}` takes to another directory", args.title()), word.span);
     }
     let mut run = Run { args, entry, output: None, reads_files: false, runs_code: false };
-    let flags = || args.outer.iter().chain(&args.flags);
-    // A change of directory holds for the paths of the other flags, wherever it stands among them.
-    for is_chdir in [true, false] {
-        for flag in flags().filter(|flag| !flag.roles.is_empty() && (flag.roles == "chdir") == is_chdir) {
-            if let Some(value) = &flag.value {
-                run.apply_roles(cx, flag.roles, value);
-            }
-        }
-    }
+
+    run.apply_flags(cx);
     for (depth, ancestor) in ancestors.iter().enumerate() {
-        let visible = || flags().filter(|flag| flag.owner.is_none_or(|owner| owner == depth + 1));
+        let visible = || args.all_flags().filter(|flag| flag.owner.is_none_or(|owner| owner == depth + 1));
         for (_, when) in ancestor.whens.iter().filter(|(key, _)| holds(key, visible()) != Some(false)) {
             run.apply_effects(cx, when.adds);
         }
@@ -59,7 +52,7 @@ pub(super) fn apply(cx: &mut Context<'_>, parsed: &Parsed<'_>) -> Stream {
     for roles in chosen(entry, &whens, |behaviour| behaviour.operands) {
         run.apply_operands(cx, roles);
     }
-    for flag in flags().filter(|_| run.runs_code) {
+    for flag in args.all_flags().filter(|_| run.runs_code) {
         strays::check_flag(cx, args.command.name, flag);
     }
     let called = match (entry.delegate, entry.handler) {
@@ -128,17 +121,30 @@ fn chosen<'a>(
 }
 
 impl Run<'_> {
+    fn apply_flags(&mut self, cx: &mut Context<'_>) {
+        // A change of directory holds for the paths of the other flags, wherever it stands among them.
+        for is_chdir in [true, false] {
+            for flag in
+                self.args.all_flags().filter(|flag| !flag.roles.is_empty() && (flag.roles == "chdir") == is_chdir)
+            {
+                if let Some(value) = &flag.value {
+                    self.apply_roles(cx, flag.roles, value);
+                }
+            }
+        }
+    }
+
     fn apply_effects(&mut self, cx: &mut Context<'_>, list: Option<&str>) {
         for (names, template) in notation::effects(list.unwrap_or_default()) {
             for role in names.split('+').filter_map(Role::parse) {
                 let span = self.args.command.span;
                 match role {
-                    Role::Resource(role) if template.is_empty() => {
-                        let phrase = format!("`{}`", self.args.title());
-                        roles::apply_to_resource(cx, role, Subject::Phrase(phrase), span);
-                    }
                     Role::Resource(role) => {
-                        let phrase = self.fill(template).0;
+                        let phrase = if template.is_empty() {
+                            format!("`{}`", self.args.title())
+                        } else {
+                            self.fill(template).0
+                        };
                         roles::apply_to_resource(cx, role, Subject::Phrase(phrase), span);
                     }
                     Role::Path(role) => {
@@ -192,7 +198,9 @@ impl Run<'_> {
                 self.apply_roles(cx, roles, word);
             }
             // One word that stands for many also fills the places after its own.
-            if let [word @ Word { value: Value::PathsIn(_) | Value::Opaque { splits: true, .. }, .. }] = taken {
+            if let [word] = taken
+                && word.value.may_be_many()
+            {
                 for later in list.clone() {
                     self.apply_roles(cx, later.trim_end_matches("..."), word);
                 }

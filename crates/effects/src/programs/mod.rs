@@ -22,7 +22,7 @@ pub(crate) use roles::{assigned_name, change_directory, run_command, run_path, r
 use routing::Router;
 pub(crate) use strays::check_value;
 use table::{Behaviour, Entry, Program};
-pub(crate) use table::{is_among, matches};
+pub(crate) use table::{is_among, is_among_any_case, matches};
 
 use crate::command::{Command, Stream};
 use crate::context::Context;
@@ -32,10 +32,7 @@ pub(crate) fn run(cx: &mut Context<'_>, command: Command<'_>) -> Stream {
     let (router, entry) = Router::new(described(cx.programs, command.name).collect());
     if entry.is_none() && !router.is_open() {
         cx.unknown(format!("the program `{}`", command.name), command.span);
-        return match command.stdin {
-            download @ Stream::Download(_) => download.clone(),
-            _ => Stream::Opaque,
-        };
+        return command.stdin.passed_on();
     }
     // Of a program that has entries only for its subcommands, nothing says what it does without one.
     let bare = Behaviour { effects: command.args.is_empty().then_some("unknown"), ..Behaviour::default() };

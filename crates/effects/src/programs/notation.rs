@@ -2,7 +2,7 @@
 
 /// What a program does with a word, or with the target of an effect.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(crate) enum Role<'a> {
+pub(super) enum Role<'a> {
     Text,
     Args,
     Command,
@@ -18,7 +18,7 @@ pub(crate) enum Role<'a> {
 
 /// A role whose word is a path.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(crate) enum PathRole {
+pub(super) enum PathRole {
     Read,
     Tree,
     Names,
@@ -44,7 +44,7 @@ pub(crate) enum PathRole {
 
 /// A role whose word names something outside the file system.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(crate) enum ResourceRole {
+pub(super) enum ResourceRole {
     Query,
     Change,
     Destroy,
@@ -63,7 +63,7 @@ pub(crate) enum ResourceRole {
 }
 
 impl<'a> Role<'a> {
-    pub(crate) fn parse(name: &'a str) -> Option<Self> {
+    pub(super) fn parse(name: &'a str) -> Option<Self> {
         Some(match name {
             "" | "text" => Self::Text,
             "args" => Self::Args,
@@ -116,17 +116,17 @@ impl<'a> Role<'a> {
 
 /// One word of a `flags` list, such as `-o|--output=replace`.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct FlagSpec<'a> {
+pub(super) struct FlagSpec<'a> {
     /// Its spellings, between bars.
-    pub(crate) names: &'a str,
-    pub(crate) takes: Takes,
+    pub(super) names: &'a str,
+    pub(super) takes: Takes,
     /// The roles of its values, between commas.
-    pub(crate) roles: &'a str,
+    pub(super) roles: &'a str,
 }
 
 /// Which values follow a flag.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(crate) enum Takes {
+pub(super) enum Takes {
     Nothing,
     /// One, and only in the same word.
     Optional,
@@ -137,7 +137,7 @@ pub(crate) enum Takes {
 }
 
 impl<'a> FlagSpec<'a> {
-    pub(crate) fn parse(word: &'a str) -> Self {
+    pub(super) fn parse(word: &'a str) -> Self {
         let Some((names, value)) = word.split_once('=') else {
             return Self { names: word, takes: Takes::Nothing, roles: "" };
         };
@@ -150,12 +150,12 @@ impl<'a> FlagSpec<'a> {
 }
 
 /// The `(role, target)` pairs of an `effects` list.
-pub(crate) fn effects(list: &str) -> impl Iterator<Item = (&str, &str)> {
+pub(super) fn effects(list: &str) -> impl Iterator<Item = (&str, &str)> {
     let clauses = list.split(';').map(str::trim).filter(|clause| !clause.is_empty());
     clauses.map(|clause| clause.split_once(' ').unwrap_or((clause, "")))
 }
 
 /// The `(flags, values)` pairs of the key of a `when` table.
-pub(crate) fn conditions(key: &str) -> impl Iterator<Item = (&str, Option<&str>)> {
+pub(super) fn conditions(key: &str) -> impl Iterator<Item = (&str, Option<&str>)> {
     key.split(' ').map(|word| word.split_once('=').map_or((word, None), |(names, values)| (names, Some(values))))
 }

@@ -136,7 +136,7 @@ impl<'a> Parser<'a> {
 
     fn flag(&mut self, cx: &mut Context<'_>, word: &'a Word) {
         let text = head(word);
-        if matches!(word.value, Value::Opaque { splits: true, .. }) && !self.allows_any_flag() {
+        if word.value.splits() && !self.allows_any_flag() {
             return self.report(cx, "the argument", &word.shown(), word.span);
         }
         let is_whole = !matches!(word.value, Value::Opaque { .. });
@@ -232,14 +232,10 @@ impl<'a> Parser<'a> {
     fn next_value(&mut self, cx: &mut Context<'_>) -> Option<Word> {
         let word = self.next_word()?;
         // Words after the first would be options or operands, which nothing else would look at.
-        match word.value {
-            Value::Opaque { splits: true, .. } | Value::PathsIn(_) if self.allows_any_flag() => {
-                self.parsed.args.operands.push(word.clone());
-            }
-            Value::Opaque { splits: true, .. } | Value::PathsIn(_) => {
-                self.report(cx, "the argument", &word.shown(), word.span);
-            }
-            _ => {}
+        if word.value.may_be_many() && self.allows_any_flag() {
+            self.parsed.args.operands.push(word.clone());
+        } else if word.value.may_be_many() {
+            self.report(cx, "the argument", &word.shown(), word.span);
         }
         Some(word.clone())
     }

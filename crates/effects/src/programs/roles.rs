@@ -66,7 +66,7 @@ pub(crate) fn run_path(cx: &mut Context<'_>, purpose: Purpose, word: &Word) {
     let text = word.known().unwrap_or_default();
     let is_file = |path: &str| cx.place(path, true).is_some_and(|place| cx.entry(&place.real) == Entry::File);
     if text.contains("://") {
-        return cx.emit(EffectKind::Run(Purpose::AddPackage), Target::Resource(text.to_owned()), word.span);
+        return cx.report(EffectKind::Run(Purpose::AddPackage), text.to_owned(), word.span);
     }
     if text.strip_prefix('@').is_some_and(is_file) {
         return cx.unknown(format!("the arguments in `{text}`"), word.span);
@@ -135,7 +135,7 @@ pub(crate) fn run_shell(cx: &mut Context<'_>, program: &str, word: &Word, stdin:
 
 /// Makes `word` the working directory of the program being analysed.
 pub(crate) fn change_directory(cx: &mut Context<'_>, word: &Word) {
-    let place = word.known().and_then(|path| cx.place(path, true));
+    let place = cx.place_of(word);
     cx.scope.set_cwd(place.map(|place| place.real));
 }
 

@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 use super::notation::{self, FlagSpec, Role};
 
 /// Entries by their heading, such as `docker ps|images`.
-pub(crate) type Entries = BTreeMap<String, Entry>;
+pub(super) type Entries = BTreeMap<String, Entry>;
 
 #[derive(Clone, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub(crate) struct Entry {
+pub(super) struct Entry {
     #[serde(skip_serializing_if = "Option::is_none")]
     flags: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -62,26 +62,26 @@ struct When {
 
 /// The Rust functions that entries name, by signature.
 #[derive(Debug, Default)]
-pub(crate) struct Functions {
-    pub(crate) handlers: BTreeSet<String>,
-    pub(crate) delegates: BTreeSet<String>,
-    pub(crate) roles: BTreeSet<String>,
+pub(super) struct Functions {
+    pub(super) handlers: BTreeSet<String>,
+    pub(super) delegates: BTreeSet<String>,
+    pub(super) roles: BTreeSet<String>,
 }
 
 /// The entries of one program, in the form that the engine reads.
 #[derive(Clone, Debug, Default, Eq, PartialEq)]
-pub(crate) struct Packed {
+pub(super) struct Packed {
     /// The program's names, between bars.
-    pub(crate) names: String,
+    pub(super) names: String,
     /// Before each path of subcommands, a line break. Then, between tabs: a first word to look it up by (`*` if that
     /// has a wildcard), its words, and the offset of its entry in `bodies`. The program's own entry comes first.
-    pub(crate) routes: String,
+    pub(super) routes: String,
     /// A line for each entry: fields between tabs, each led by a letter that says which it is.
-    pub(crate) bodies: String,
+    pub(super) bodies: String,
 }
 
 /// Replaces each `@set` in the entries of one file by its flags, and checks the result.
-pub(crate) fn prepare(entries: Entries, functions: &mut Functions) -> Result<Entries, String> {
+pub(super) fn prepare(entries: Entries, functions: &mut Functions) -> Result<Entries, String> {
     let (sets, mut entries): (Entries, Entries) = entries.into_iter().partition(|(key, _)| key.starts_with('@'));
     for (heading, set) in &sets {
         if *set != (Entry { flags: set.flags.clone(), when: set.when.clone(), ..Entry::default() }) {
@@ -97,7 +97,7 @@ pub(crate) fn prepare(entries: Entries, functions: &mut Functions) -> Result<Ent
 
 /// Groups prepared entries by program. A heading with subcommands belongs to the program that has its first word as
 /// a name.
-pub(crate) fn pack<'a>(entries: impl IntoIterator<Item = (&'a String, &'a Entry)>) -> Vec<Packed> {
+pub(super) fn pack<'a>(entries: impl IntoIterator<Item = (&'a String, &'a Entry)>) -> Vec<Packed> {
     let mut paths = Vec::new();
     for (heading, entry) in entries {
         for path in heading.split(',').map(squeeze) {

@@ -119,6 +119,14 @@ pub(crate) fn matches(pattern: &str, text: &str) -> bool {
     between.and_then(|text| middle.split('*').try_fold(text, |text, part| Some(text.split_once(part)?.1))).is_some()
 }
 
+/// Like [`is_among`], whatever the letter case.
+pub(crate) fn is_among_any_case(patterns: &str, text: &str) -> bool {
+    patterns.split_ascii_whitespace().any(|pattern| match pattern.contains('*') {
+        true => matches(&pattern.to_ascii_lowercase(), &text.to_ascii_lowercase()),
+        false => pattern.eq_ignore_ascii_case(text),
+    })
+}
+
 /// Whether `text` fits one of `patterns`, which stand between spaces.
 pub(crate) fn is_among(patterns: &str, text: &str) -> bool {
     patterns.split_ascii_whitespace().any(|pattern| matches(pattern, text))

@@ -2,7 +2,7 @@
 
 use automode_core::{Data, Reading, Removal, Search, Writing};
 
-use super::{CHANGE, DESTROY, QUERY, SEND, report};
+use super::{CHANGE, DESTROY, QUERY, SEND};
 use crate::command::{Stream, Word};
 use crate::context::Context;
 use crate::overlay::Entry;
@@ -12,7 +12,7 @@ use crate::programs::{Args, head};
 pub(crate) fn transfer(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     let Some((to, sources)) = args.operands.split_last() else { return Stream::Opaque };
     if args.has("--dryrun --dry-run") {
-        report(cx, QUERY, to.shown(), args.command.span);
+        cx.report(QUERY, to.shown(), args.command.span);
         return Stream::Opaque;
     }
     let verb = args.subcommand.last().map(String::as_str);
@@ -27,7 +27,7 @@ pub(crate) fn transfer(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
             remove(cx, from);
         }
         if is_object(to) {
-            report(cx, if is_object(from) { CHANGE } else { SEND }, to.shown(), to.span);
+            cx.report(if is_object(from) { CHANGE } else { SEND }, to.shown(), to.span);
         } else if to.known() != Some("-") {
             let file = if is_tree { None } else { file_in(cx, to, from) };
             cx.write(file.as_ref().unwrap_or(to), Writing::Replace, Data::Foreign(from.shown()));
@@ -52,7 +52,7 @@ fn is_object(word: &Word) -> bool {
 }
 
 fn remove(cx: &mut Context<'_>, word: &Word) {
-    if is_object(word) { report(cx, DESTROY, word.shown(), word.span) } else { cx.delete(word, Removal::Whole) }
+    if is_object(word) { cx.report(DESTROY, word.shown(), word.span) } else { cx.delete(word, Removal::Whole) }
 }
 
 /// Where `from` lands, if `directory` is one.

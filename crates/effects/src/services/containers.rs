@@ -2,7 +2,7 @@
 
 use automode_core::{Data, EffectKind, Purpose, Reading, Search, Writing};
 
-use super::{CHANGE, PUBLISH, QUERY, identifiers, is_listed, report};
+use super::{CHANGE, PUBLISH, QUERY, identifiers, is_among_any_case};
 use crate::command::{Stream, Value, Word};
 use crate::context::Context;
 use crate::programs::{Args, head};
@@ -16,9 +16,9 @@ const PLAIN_FIELDS: &str = "Architecture Config.ExposedPorts Config.Image Config
 pub(crate) fn inspect(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     let names: Vec<_> = args.operands.iter().map(Word::shown).collect();
     if args.value("--format").and_then(Word::known).is_some_and(is_plain_template) {
-        report(cx, QUERY, format!("the state of {}", names.join(" ")), args.command.span);
+        cx.report(QUERY, format!("the state of {}", names.join(" ")), args.command.span);
     } else {
-        report(cx, EffectKind::Secret, format!("the environment of {}", names.join(" ")), args.command.span);
+        cx.report(EffectKind::Secret, format!("the environment of {}", names.join(" ")), args.command.span);
     }
     Stream::Opaque
 }
@@ -28,7 +28,8 @@ fn is_plain_template(template: &str) -> bool {
     let mut words =
         actions.flat_map(|action| action.split(|c: char| !c.is_alphanumeric() && !matches!(c, '.' | '$' | '_')));
     let is_plain = |path: &str| {
-        is_listed(PLAIN_FIELDS, path) || is_listed(PLAIN_FIELDS, path.split('.').next().unwrap_or_default())
+        is_among_any_case(PLAIN_FIELDS, path)
+            || is_among_any_case(PLAIN_FIELDS, path.split('.').next().unwrap_or_default())
     };
     template.contains("{{") && words.all(|word| !word.starts_with('$') && word.strip_prefix('.').is_none_or(is_plain))
 }
@@ -43,11 +44,11 @@ pub(crate) fn mount(cx: &mut Context<'_>, word: &Word) {
             || ["/etc", "/dev", "/proc", "/sys", "/run", "/var/run"].iter().any(|at| place.given.starts_with(at))
     });
     if is_whole_machine || source.ends_with(".sock") {
-        return report(cx, EffectKind::Privilege, format!("{source} inside a container"), word.span);
+        return cx.report(EffectKind::Privilege, format!("{source} inside a container"), word.span);
     }
     let source = Word::literal(source, word.span);
     cx.read(&source, Reading::Tree(Search::default()));
-    if !text.split([':', ',']).any(|option| is_listed("ro readonly readonly=true", option)) {
+    if !text.split([':', ',']).any(|option| is_among_any_case("ro readonly readonly=true", option)) {
         cx.write(&source, Writing::Edit, Data::Opaque);
     }
 }
@@ -57,9 +58,10 @@ pub(crate) fn build_output(cx: &mut Context<'_>, word: &Word) {
     let Some(text) = word.known() else { return cx.unknown(format!("the output `{}`", word.shown()), word.span) };
     let is_pushed = setting(text, "push").is_some_and(|push| push != "false");
     if is_pushed
-        || setting(text, "type").is_some_and(|kind| !is_listed("local tar oci docker image inline cacheonly", kind))
+        || setting(text, "type")
+            .is_some_and(|kind| !is_among_any_case("local tar oci docker image inline cacheonly", kind))
     {
-        report(cx, PUBLISH, "the image", word.span);
+        cx.report(PUBLISH, "the image", word.span);
     }
     let path = if text.contains('=') { setting(text, "dest") } else { Some(text) };
     if let Some(path) = path.filter(|path| *path != "-") {
@@ -71,7 +73,7 @@ pub(crate) fn build_output(cx: &mut Context<'_>, word: &Word) {
 pub(crate) fn build_context(cx: &mut Context<'_>, word: &Word) {
     let text = head(word);
     if text.contains("://") || text.starts_with("git@") || text.starts_with("github.com/") {
-        report(cx, EffectKind::Run(Purpose::Downloaded), word.shown(), word.span);
+        cx.report(EffectKind::Run(Purpose::Downloaded), word.shown(), word.span);
     } else if text == "-" {
         cx.unknown("the Dockerfile on the standard input", word.span);
     } else {
@@ -85,7 +87,7 @@ pub(crate) fn copy(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     match &args.operands[..] {
         [from, to] if is_inside(to) => {
             cx.read(from, Reading::Tree(Search::default()));
-            report(cx, CHANGE, to.shown(), to.span);
+            cx.report(CHANGE, to.shown(), to.span);
         }
         [from, to] if is_inside(from) => {
             cx.unknown(format!("the content of {}", from.shown()), from.span);
@@ -107,17 +109,17 @@ pub(crate) fn get_objects(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
         let is_raw = text.starts_with('/');
         let kinds =
             text.split(',').map(|object| if is_raw { object } else { object.split('/').next().unwrap_or_default() });
-        kinds.flat_map(identifiers).any(|kind| is_listed("secret secrets", kind))
+        kinds.flat_map(identifiers).any(|kind| is_among_any_case("secret secrets", kind))
     };
     let subject = words().map(Word::shown).collect::<Vec<_>>().join(" ");
     if kinds().any(names_secrets) {
-        report(cx, EffectKind::Secret, format!("{subject} in the cluster"), span);
+        cx.report(EffectKind::Secret, format!("{subject} in the cluster"), span);
     } else if args.has("--filename --kustomize") && args.has("--output") {
         cx.unknown("the kinds of object that the manifest names", span);
     } else if kinds().any(|word| matches!(&word.value, Value::Opaque { prefix, .. } if !prefix.contains('/'))) {
         cx.unknown(format!("the kind of object in `{subject}`"), span);
     } else {
-        report(cx, QUERY, format!("{subject} in the cluster"), span);
+        cx.report(QUERY, format!("{subject} in the cluster"), span);
     }
     let is_names = args.value("--output").and_then(Word::known).is_some_and(|format| {
         format == "name" || format.starts_with("jsonpath={") && format.ends_with(".metadata.name}")
@@ -127,5 +129,8 @@ pub(crate) fn get_objects(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
 
 /// The value of one of `keys` in `key=value,key=value`.
 fn setting<'a>(text: &'a str, keys: &str) -> Option<&'a str> {
-    text.split(',').filter_map(|pair| pair.split_once('=')).find(|(key, _)| is_listed(keys, key)).map(|pair| pair.1)
+    text.split(',')
+        .filter_map(|pair| pair.split_once('='))
+        .find(|(key, _)| is_among_any_case(keys, key))
+        .map(|pair| pair.1)
 }

@@ -2,17 +2,18 @@
 
 use automode_core::{EffectKind, Purpose, Reading, Span};
 
-use super::{SEND, is_listed, report, server, text_of};
+use super::{SEND, is_among_any_case, server};
 use crate::code;
 use crate::command::{Stream, Value, Word};
 use crate::context::Context;
 use crate::programs::{Args, head};
+use crate::utilities::given_text;
 
 pub(crate) fn psql(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     postgres_server(cx, args);
     let database = name(args.value("--dbname").or(args.operands.first()));
     if args.has("--list") {
-        report(cx, super::QUERY, "the list of databases", args.command.span);
+        cx.report(super::QUERY, "the list of databases", args.command.span);
     } else {
         note_production(cx, args, &database);
         send(cx, args, &database, args.values("--command"));
@@ -30,7 +31,7 @@ pub(crate) fn postgres_server(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     for name in ["PGDATABASE", "PGSERVICE"] {
         match cx.variable(name) {
             Some(value) if name == "PGDATABASE" => connection(cx, &Word { value, span: args.command.span }),
-            Some(_) => report(cx, SEND, "the server that `PGSERVICE` names", args.command.span),
+            Some(_) => cx.report(SEND, "the server that `PGSERVICE` names", args.command.span),
             None => {}
         }
     }
@@ -47,7 +48,7 @@ pub(crate) fn connection(cx: &mut Context<'_>, word: &Word) {
     for (key, value) in text.split([' ', '\t', '\n', '?', '&']).filter_map(|setting| setting.split_once('=')) {
         match key {
             "host" | "hostaddr" => server(cx, &Word::literal(value.trim_matches('\''), word.span)),
-            "service" => report(cx, SEND, format!("the server of the service {value}"), word.span),
+            "service" => cx.report(SEND, format!("the server of the service {value}"), word.span),
             _ => {}
         }
     }
@@ -72,7 +73,7 @@ pub(crate) fn mysql_server(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
 pub(crate) fn embedded(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     let (file, statements) = args.operands.split_first().map_or((None, &[][..]), |(file, rest)| (Some(file), rest));
     match file.filter(|file| !matches!(file.known(), Some(":memory:" | ""))) {
-        Some(file) if head(file).starts_with("md:") => report(cx, SEND, "MotherDuck", file.span),
+        Some(file) if head(file).starts_with("md:") => cx.report(SEND, "MotherDuck", file.span),
         Some(file) => {
             let path = file.known().and_then(|uri| uri.strip_prefix("file:")?.split('?').next());
             cx.read(&path.map_or_else(|| file.clone(), |path| Word::literal(path, file.span)), Reading::Content);
@@ -109,7 +110,7 @@ fn send<'a>(cx: &mut Context<'_>, args: &Args<'_>, database: &str, statements: i
     }
     match args.command.stdin {
         _ if is_given => {}
-        Stream::Terminal => report(cx, EffectKind::Run(Purpose::Interactive), format!("`{}`", args.title()), span),
+        Stream::Terminal => cx.report(EffectKind::Run(Purpose::Interactive), format!("`{}`", args.title()), span),
         _ => run_file(cx, args, database, &Word::literal("-", span)),
     }
 }
@@ -123,14 +124,14 @@ fn run(cx: &mut Context<'_>, args: &Args<'_>, database: &str, sql: &Word) {
 }
 
 fn run_file(cx: &mut Context<'_>, args: &Args<'_>, database: &str, file: &Word) {
-    if let Some(text) = text_of(cx, file, args.command.stdin, "the SQL") {
+    if let Some(text) = given_text(cx, file, args.command.stdin, "the SQL") {
         code::run_sql(cx, args.command.name, database, &text, file.span);
     }
 }
 
 /// A tunnel or a proxy makes a live database look local, and then only its name gives it away.
 fn note_production(cx: &mut Context<'_>, args: &Args<'_>, database: &str) {
-    if database.split(|c: char| !c.is_alphabetic()).any(|word| is_listed("prod production live", word)) {
+    if database.split(|c: char| !c.is_alphabetic()).any(|word| is_among_any_case("prod production live", word)) {
         cx.unknown(format!("whether {database} holds live records"), args.command.span);
     }
 }

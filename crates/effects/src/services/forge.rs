@@ -2,12 +2,13 @@
 
 use automode_core::{EffectKind, Publication};
 
-use super::{DESTROY, PUBLISH, QUERY, SEND, hosts, identifiers, is_listed, report, text_of, value_or_file};
+use super::{DESTROY, PUBLISH, QUERY, SEND, hosts, identifiers, is_among_any_case, value_or_file};
 use crate::command::{Stream, Value, Word};
 use crate::context::Context;
 use crate::disk::Zone;
 use crate::git;
 use crate::programs::{Args, head, tail};
+use crate::utilities::given_text;
 
 const PUBLIC_HOSTS: &str = "github.com api.github.com gitlab.com";
 
@@ -20,11 +21,11 @@ pub(crate) fn host(cx: &mut Context<'_>, word: &Word) {
     let address = word.shown();
     let remotes = || git::config(cx).map(|config| config.remotes()).unwrap_or_default();
     let is_known = |host: &str| {
-        is_listed(PUBLIC_HOSTS, host) || remotes().values().any(|url| hosts(url).any(|remote| remote == host))
+        is_among_any_case(PUBLIC_HOSTS, host) || remotes().values().any(|url| hosts(url).any(|remote| remote == host))
     };
     let unknown = hosts(&address).find(|host| !is_known(host));
     if let Some(host) = unknown {
-        report(cx, SEND, format!("the server {host}"), word.span);
+        cx.report(SEND, format!("the server {host}"), word.span);
     }
 }
 
@@ -52,7 +53,7 @@ pub(crate) fn answer(_: &mut Context<'_>, args: &Args<'_>) -> Stream {
         let field = last.rsplit_once('.').map(|(_, field)| field);
         is_path
             && !filter.contains(',')
-            && (last == "length" || field.is_some_and(|field| is_listed(TOKEN_FIELDS, field)))
+            && (last == "length" || field.is_some_and(|field| is_among_any_case(TOKEN_FIELDS, field)))
     };
     let filter = args.value("--jq").and_then(Word::known).filter(|_| !args.has("--include --verbose"));
     if filter.is_some_and(selects_token) { Stream::Tokens } else { Stream::Opaque }
@@ -75,7 +76,7 @@ pub(crate) fn api(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
         if only_queries(cx, args) { QUERY } else { PUBLISH }
     } else if method.eq_ignore_ascii_case("DELETE") {
         DESTROY
-    } else if is_listed("GET HEAD", &method) && !is_overridden {
+    } else if is_among_any_case("GET HEAD", &method) && !is_overridden {
         QUERY
     } else {
         PUBLISH
@@ -85,7 +86,7 @@ pub(crate) fn api(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
         _ if is_graphql => "a GraphQL request".to_owned(),
         _ => format!("{} {endpoint}", method.to_uppercase()),
     };
-    report(cx, kind, format!("{request} on the forge"), span);
+    cx.report(kind, format!("{request} on the forge"), span);
     answer(cx, args)
 }
 
@@ -100,7 +101,9 @@ fn only_queries(cx: &mut Context<'_>, args: &Args<'_>) -> bool {
     for flag in args.flags.iter().filter(|flag| flag.is("--field --raw-field")) {
         match flag.value.as_ref().and_then(split_field) {
             Some(("query", value)) if flag.is("--field") && head(&value).starts_with('@') => {
-                let Some(text) = text_of(cx, &tail(&value, 1), args.command.stdin, "the query") else { return false };
+                let Some(text) = given_text(cx, &tail(&value, 1), args.command.stdin, "the query") else {
+                    return false;
+                };
                 documents.push(Word::literal(text, value.span));
             }
             Some(("query", value)) => documents.push(value),
@@ -131,7 +134,7 @@ pub(crate) fn create_pull_request(cx: &mut Context<'_>, args: &Args<'_>) -> Stre
         cx.emit(EffectKind::Publish(Publication::PullRequest), target, span);
     } else {
         let repository = args.value("--repo").map_or_else(|| "this repository".to_owned(), Word::shown);
-        report(cx, PUBLISH, format!("a pull request in {repository}"), span);
+        cx.report(PUBLISH, format!("a pull request in {repository}"), span);
     }
     Stream::Opaque
 }

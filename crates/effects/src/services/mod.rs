@@ -10,11 +10,10 @@ use std::net::IpAddr;
 
 use automode_core::{Data, EffectKind, Publication, Reading, Removal, Transfer, Writing};
 
-use crate::command::{Stream, Word};
+use crate::command::Word;
 use crate::context::Context;
-use crate::programs::strip_prefix;
+use crate::programs::{is_among_any_case, strip_prefix};
 use crate::tasks::is_local_host;
-use crate::utilities::report;
 
 const QUERY: EffectKind = EffectKind::Read(Reading::Content);
 const CHANGE: EffectKind = EffectKind::Write(Writing::Edit, Data::Opaque);
@@ -25,11 +24,11 @@ const SEND: EffectKind = EffectKind::Network(Transfer::Send);
 /// A host, `HOST:PORT`, URL or socket that a client is pointed at, and to which it hands its credentials.
 pub(crate) fn server(cx: &mut Context<'_>, word: &Word) {
     let Some(address) = word.known() else {
-        return report(cx, SEND, "a server whose address is not known", word.span);
+        return cx.report(SEND, "a server whose address is not known", word.span);
     };
     let socket = address.starts_with('/').then_some(address);
     for host in hosts(address).chain(socket).filter(|host| !is_local_host(host)) {
-        report(cx, SEND, format!("the server {host}"), word.span);
+        cx.report(SEND, format!("the server {host}"), word.span);
     }
 }
 
@@ -50,30 +49,6 @@ fn hosts(address: &str) -> impl Iterator<Item = &str> {
         None if host.parse::<IpAddr>().is_ok() => host,
         None => host.split(':').next().unwrap_or_default(),
     })
-}
-
-/// The text of a file that a client is given, or of its input for `-`. Reports the read, and why there is no text.
-fn text_of(cx: &mut Context<'_>, file: &Word, stdin: &Stream, what: &str) -> Option<String> {
-    let path = match (file.known(), stdin) {
-        (Some("-"), Stream::Text(text)) => return Some(text.clone()),
-        (Some("-"), Stream::File(path)) => Some(path.clone()),
-        (Some("-"), _) => None,
-        (path, _) => {
-            cx.read(file, Reading::Content);
-            path.and_then(|path| cx.place(path, true)).map(|place| place.given)
-        }
-    };
-    let problem = match path.map(|path| cx.read_file(&path).map_err(|why| (cx.workspace.show(&path), why))) {
-        Some(Ok(text)) => return Some(text),
-        Some(Err((name, why))) => format!("{what} in {name}, which {why}"),
-        None => format!("{what} that the client is given"),
-    };
-    cx.unknown(problem, file.span);
-    None
-}
-
-fn is_listed(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
 /// The runs of letters, digits and underscores in a text.

@@ -1,11 +1,12 @@
 //! Redis and MongoDB, whose commands are not SQL.
 
-use automode_core::{EffectKind, Purpose, Span};
+use automode_core::{EffectKind, Purpose, Span, is_listed};
 
-use super::{CHANGE, DESTROY, QUERY, identifiers, is_listed, report, server, text_of};
+use super::{CHANGE, DESTROY, QUERY, identifiers, is_among_any_case, server};
 use crate::command::{Stream, Word};
 use crate::context::Context;
 use crate::programs::Args;
+use crate::utilities::given_text;
 
 const REDIS_QUERIES: &str = "bitcount dbsize echo exists get getbit getrange hexists hget hgetall hkeys hlen hmget \
     hscan hstrlen hvals info json.get json.type keys lastsave lindex llen lpos lrange mget monitor object pfcount ping \
@@ -31,7 +32,7 @@ pub(crate) fn redis(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     if !args.operands.is_empty() {
         redis_command(cx, &args.operands.iter().map(Word::shown).collect::<Vec<_>>(), span);
     } else if args.has("--scan --stat --bigkeys --memkeys --latency") {
-        report(cx, QUERY, "the keys in Redis", span);
+        cx.report(QUERY, "the keys in Redis", span);
     } else {
         for line in input(cx, args).unwrap_or_default().lines() {
             redis_command(cx, &line.split_whitespace().map(str::to_owned).collect::<Vec<_>>(), span);
@@ -43,7 +44,7 @@ pub(crate) fn redis(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
 fn redis_command(cx: &mut Context<'_>, words: &[String], span: Span) {
     let Some(name) = words.first() else { return };
     let pair = format!("{name}:{}", words.get(1).map_or("", String::as_str));
-    let is_in = |list| is_listed(list, name) || is_listed(list, &pair);
+    let is_in = |list| is_among_any_case(list, name) || is_among_any_case(list, &pair);
     let kind = if is_in(REDIS_QUERIES) {
         QUERY
     } else if is_in(REDIS_REMOVALS) {
@@ -53,7 +54,7 @@ fn redis_command(cx: &mut Context<'_>, words: &[String], span: Span) {
     } else {
         CHANGE
     };
-    report(cx, kind, format!("data in Redis, by {}", name.to_uppercase()), span);
+    cx.report(kind, format!("data in Redis, by {}", name.to_uppercase()), span);
 }
 
 pub(crate) fn mongo(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
@@ -64,7 +65,7 @@ pub(crate) fn mongo(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     }
     let mut scripts: Vec<_> = args.values("--eval").map(|code| (Some(code.shown()), code.span)).collect();
     for file in files.into_iter().chain(args.values("--file")) {
-        scripts.push((text_of(cx, file, args.command.stdin, "the script"), file.span));
+        scripts.push((given_text(cx, file, args.command.stdin, "the script"), file.span));
     }
     if scripts.is_empty() {
         scripts.push((input(cx, args), args.command.span));
@@ -77,22 +78,21 @@ pub(crate) fn mongo(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
 
 /// The shell runs any JavaScript, so a query must be nothing but calls of known methods by their names.
 fn mongo_script(cx: &mut Context<'_>, script: &str, span: Span) {
-    let find =
-        |list: &str| identifiers(script).find(|word| list.split_ascii_whitespace().any(|listed| listed == *word));
+    let find = |list: &str| identifiers(script).find(|word| is_listed(list, word));
     let before = |sign| script.match_indices(sign).map(|(at, _)| script.split_at(at).0.trim_end());
     let is_name = |c: char| c.is_alphanumeric() || c == '_';
     let calls_only_queries = before('(').all(|text| {
-        text.ends_with('(') || is_listed(MONGO_QUERIES, text.rsplit(|c| !is_name(c)).next().unwrap_or_default())
+        text.ends_with('(') || is_among_any_case(MONGO_QUERIES, text.rsplit(|c| !is_name(c)).next().unwrap_or_default())
     });
     let computes_no_name = before('[').all(|text| text.ends_with([':', '(', ',', '[']))
         && !script.replace("=>", "").contains(['=', '`', '\\', '…'])
         && find("constructor eval Function globalThis import load process require this").is_none();
     if let Some(method) = find(MONGO_REMOVALS) {
-        report(cx, DESTROY, format!("data in MongoDB, by {method}"), span);
+        cx.report(DESTROY, format!("data in MongoDB, by {method}"), span);
     } else if let Some(method) = find(MONGO_CHANGES) {
-        report(cx, CHANGE, format!("data in MongoDB, by {method}"), span);
+        cx.report(CHANGE, format!("data in MongoDB, by {method}"), span);
     } else if calls_only_queries && computes_no_name {
-        report(cx, QUERY, "data in MongoDB", span);
+        cx.report(QUERY, "data in MongoDB", span);
     } else {
         cx.unknown("the script for MongoDB", span);
     }
@@ -102,8 +102,8 @@ fn mongo_script(cx: &mut Context<'_>, script: &str, span: Span) {
 fn input(cx: &mut Context<'_>, args: &Args<'_>) -> Option<String> {
     let span = args.command.span;
     if *args.command.stdin == Stream::Terminal {
-        report(cx, EffectKind::Run(Purpose::Interactive), format!("`{}`", args.title()), span);
+        cx.report(EffectKind::Run(Purpose::Interactive), format!("`{}`", args.title()), span);
         return None;
     }
-    text_of(cx, &Word::literal("-", span), args.command.stdin, "the commands")
+    given_text(cx, &Word::literal("-", span), args.command.stdin, "the commands")
 }

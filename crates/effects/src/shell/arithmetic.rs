@@ -5,7 +5,7 @@ use automode_core::Span;
 
 use super::scope::Content;
 use super::syntax::{Part, Text, name_length};
-use super::{expand, streams, variables};
+use super::{expand, variables};
 use crate::command::Value;
 use crate::context::Context;
 
@@ -33,7 +33,7 @@ pub(super) fn evaluate(cx: &mut Context<'_>, expression: &Text) -> Value {
         && cx.scope.content("OPTIND", cx.workspace) == Content::text("1");
     let number = if is_unshifted { "0" } else { text.trim() };
     let is_plain = number.parse::<u32>().is_ok_and(|parsed| parsed.to_string() == number);
-    if is_plain { Value::Known(number.to_owned()) } else { streams::token() }
+    if is_plain { Value::Known(number.to_owned()) } else { Value::token() }
 }
 
 /// Analyses an expression that has already been expanded.
@@ -66,7 +66,7 @@ fn check(cx: &mut Context<'_>, expression: &str, span: Span) {
         let is_updated =
             ["+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="].iter().any(|sign| after.starts_with(sign));
         if is_overwritten || is_stepped || is_updated {
-            variables::assign(cx, name, Content::Scalar(streams::token()), span);
+            variables::assign(cx, name, Content::Scalar(Value::token()), span);
         }
     }
 }

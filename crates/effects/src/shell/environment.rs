@@ -4,9 +4,9 @@
 //! steered only by a variable that it reads for that purpose, whose name then says so, or by a value that is a path
 //! outside the project or a command line.
 
-use automode_core::{Data, EffectKind, Span, Target, Transfer, Writing, secrets};
+use automode_core::{Data, EffectKind, Span, Transfer, Writing, secrets};
 
-use super::launch::is_tool_directory;
+use super::tools::is_tool_directory;
 use crate::command::{Stream, Value, Word};
 use crate::context::Context;
 use crate::programs::is_among;
@@ -176,15 +176,11 @@ pub(super) fn report(cx: &mut Context<'_>, name: &str, value: &Value, span: Span
     let (text, what) = (value.known(), format!("the variable `{name}`"));
     let is_harmless = match rule {
         Some(Rule::Inert) => true,
-        Some(Rule::Gate) => return cx.emit(EffectKind::Tamper, Target::Resource(what), span),
+        Some(Rule::Gate) => return cx.report(EffectKind::Tamper, what, span),
         Some(Rule::Steers) => false,
         Some(Rule::Safeguard(values)) if text.is_some_and(|text| is_among(values, text)) => true,
         Some(Rule::Safeguard(_)) => {
-            return cx.emit(
-                EffectKind::Privilege,
-                Target::Resource(format!("the check that `{name}` turns off")),
-                span,
-            );
+            return cx.report(EffectKind::Privilege, format!("the check that `{name}` turns off"), span);
         }
         Some(Rule::Programs) => text.is_some_and(|text| adds_only_tools(cx, text)),
         _ if text == Some("") => true,
@@ -201,14 +197,10 @@ pub(super) fn report(cx: &mut Context<'_>, name: &str, value: &Value, span: Span
         Some(Rule::Output) if matches!(text, Some("off" | "/dev/null")) => true,
         Some(Rule::Output) => return report_output(cx, value, span),
         Some(Rule::Proxy) => {
-            return cx.emit(
-                EffectKind::Network(Transfer::Send),
-                Target::Resource(format!("the proxy in `{name}`")),
-                span,
-            );
+            return cx.report(EffectKind::Network(Transfer::Send), format!("the proxy in `{name}`"), span);
         }
         None => match remote_service(name, value) {
-            Some(service) => return cx.emit(EffectKind::Network(Transfer::Send), Target::Resource(service), span),
+            Some(service) => return cx.report(EffectKind::Network(Transfer::Send), service, span),
             None => !is_read_by_tools || is_inert(cx, name, value),
         },
     };

@@ -4,7 +4,7 @@ use automode_core::Span;
 
 use super::field::{Field, Fields, Quoting};
 use super::pattern::{self, Pattern};
-use super::scope::{ANYTHING, Content, Switch};
+use super::scope::{Content, Switch};
 use super::state::subshell;
 use super::syntax::{List, Part, Text, is_name};
 use super::{arithmetic, braces, flow, glob, parameter, streams};
@@ -32,7 +32,7 @@ pub(super) fn words_and_exactness(cx: &mut Context<'_>, text: &Text) -> (Vec<Wor
         None => std::slice::from_ref(text),
         Some(None) => {
             cx.past_limit(format!("a brace expansion is over the limit of {} words", braces::MAX_WORDS), span);
-            return (vec![Word { value: ANYTHING, span }], false);
+            return (vec![Word { value: Value::ANY_WORDS, span }], false);
         }
     };
     let (mut values, mut is_exact) = (Vec::new(), true);
@@ -46,14 +46,14 @@ pub(super) fn words_and_exactness(cx: &mut Context<'_>, text: &Text) -> (Vec<Wor
         for field in fields.finish() {
             if values.len() > glob::MAX_WORDS || cx.is_exhausted(span) {
                 cx.past_limit(format!("a word expands past the limit of {} arguments", glob::MAX_WORDS), span);
-                return (vec![Word { value: ANYTHING, span }], false);
+                return (vec![Word { value: Value::ANY_WORDS, span }], false);
             }
             let is_glob = |pattern: &&str| !cx.scope.is_on(Switch::NoGlob) && pattern::literal(pattern).is_none();
             let matches = field.pattern().filter(is_glob).map(|pattern| glob::expand(cx, pattern, span));
             is_exact &= matches.is_none();
             match matches {
                 Some(matches) if !matches.is_empty() || cx.scope.is_on(Switch::NullGlob) => values.extend(matches),
-                Some(_) if cx.scope.may_be_on(Switch::NullGlob) => values.push(ANYTHING),
+                Some(_) if cx.scope.may_be_on(Switch::NullGlob) => values.push(Value::ANY_WORDS),
                 _ => values.push(finish(cx, field)),
             }
         }

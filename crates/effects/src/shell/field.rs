@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::glob::MAX_WORDS;
 use super::pattern;
-use super::scope::MAX_TEXT_BYTES;
 use crate::command::Value;
+use crate::context::MAX_TEXT_BYTES;
 
 /// How a piece takes part in splitting and globbing.
 #[derive(Clone, Copy, Eq, PartialEq)]

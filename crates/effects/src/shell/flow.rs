@@ -55,7 +55,7 @@ fn chain(cx: &mut Context<'_>, chain: &Chain) -> Outcome {
     let scripts: Vec<_> = runs.filter_map(|effect| Some((effect.target.place()?.real.clone(), changes))).collect();
     cx.shell.background_scripts.extend(scripts);
     cx.scope.assign("!", Content::text(super::JOB_ID));
-    cx.scope.print(if matches!(output, Stream::Download(_)) { output } else { Stream::Opaque });
+    cx.scope.print(output.passed_on());
     Outcome::succeeded(cx)
 }
 

@@ -5,14 +5,13 @@ use std::rc::Rc;
 use automode_core::Span;
 
 use super::flow;
-use super::scope::{ANYTHING, ARGUMENTS, Content, Function, Scope, Slot};
+use super::scope::{ARGUMENTS, Content, Function, Scope, Slot};
 use super::state::{self, Jump, Outcome, State};
 use super::syntax::Statement;
-use crate::command::{Stream, Word};
+use crate::command::{Stream, Value, Word};
 use crate::context::{Context, Source};
 
 const SUFFIX: &str = "()";
-const COMMAND: &str = "the command";
 
 /// The slot that holds the function of this name.
 pub(super) fn slot(name: &str) -> String {
@@ -23,9 +22,7 @@ pub(super) fn define(cx: &mut Context<'_>, name: &str, body: &Rc<Statement>) -> 
     if matches!(name, "command_not_found_handle" | "command_not_found_handler" | "export" | "local" | "declare") {
         cx.unknown(format!("a function named `{name}`"), body.span);
     }
-    let source = cx.source().cloned();
-    let source =
-        source.unwrap_or_else(|| Rc::new(Source { name: COMMAND.to_owned(), text: cx.shell.command.to_string() }));
+    let source = Rc::clone(cx.source().unwrap_or(&cx.shell.command));
     cx.scope.assign(&slot(name), Content::Function(Function { body: Rc::clone(body), source }));
     Outcome::succeeded(cx)
 }
@@ -64,10 +61,12 @@ pub(super) fn call_unused(cx: &mut Context<'_>) {
         for content in cx.scope.contents(&name, cx.workspace) {
             if let Content::Function(function) = content
                 && !cx.shell.called.contains(&function)
-                && function.source.name == COMMAND
+                && function.source.name == Source::COMMAND
             {
                 let name = name.trim_end_matches(SUFFIX);
-                flow::from(cx, None, |cx| call(cx, name, &function, Content::Scalar(ANYTHING), function.body.span));
+                flow::from(cx, None, |cx| {
+                    call(cx, name, &function, Content::Scalar(Value::ANY_WORDS), function.body.span)
+                });
             }
         }
     }
@@ -78,7 +77,7 @@ fn call(cx: &mut Context<'_>, name: &str, function: &Function, arguments: Conten
         cx.shell.called.push(function.clone());
     }
     let Source { name: source, text } = &*function.source;
-    let is_here = cx.source().map_or(source == COMMAND, |here| Rc::ptr_eq(here, &function.source));
+    let is_here = cx.source().map_or(source == Source::COMMAND, |here| Rc::ptr_eq(here, &function.source));
     let body = |cx: &mut Context<'_>| {
         let analyse = |cx: &mut Context<'_>| flow::statement(cx, &function.body);
         if is_here { analyse(cx) } else { cx.in_text(source, text, span, analyse) }

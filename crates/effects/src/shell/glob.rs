@@ -5,16 +5,13 @@ use std::path::Path;
 use automode_core::Span;
 
 use super::pattern::{self, Pattern};
-use super::scope::{ANYTHING, Switch};
+use super::scope::Switch;
 use crate::command::Value;
-use crate::context::Context;
+use crate::context::{Context, MAX_MATCHES, MAX_VISITED};
 use crate::overlay::Entry;
 
 /// The most arguments that one word may become.
 pub(super) const MAX_WORDS: usize = 4096;
-const MAX_MATCHES: usize = 1000;
-/// The most directory entries that one search looks at.
-pub(super) const MAX_VISITED: usize = 20_000;
 
 /// The paths that a pattern may match, or else one value that covers them. In the pattern, `\0` stands for a token.
 pub(super) fn expand(cx: &mut Context<'_>, pattern: &str, span: Span) -> Vec<Value> {
@@ -23,7 +20,7 @@ pub(super) fn expand(cx: &mut Context<'_>, pattern: &str, span: Span) -> Vec<Val
     let fixed: Vec<_> = components.iter().map_while(|component| is_fixed(component)).collect();
     let (prefix, wild) = (fixed.iter().map(|name| format!("{name}/")).collect::<String>(), &components[fixed.len()..]);
     let Some(start) = cx.place(if prefix.is_empty() { "." } else { &prefix }, true) else {
-        return vec![if prefix.is_empty() { ANYTHING } else { Value::Opaque { prefix, splits: false } }];
+        return vec![if prefix.is_empty() { Value::ANY_WORDS } else { Value::Opaque { prefix, splits: false } }];
     };
     if cx.is_remote() {
         return Vec::new();
@@ -36,7 +33,7 @@ pub(super) fn expand(cx: &mut Context<'_>, pattern: &str, span: Span) -> Vec<Val
     let mut values: Vec<_> = found.into_iter().flatten().map(|path| Value::Known(format!("{prefix}{path}"))).collect();
     if is_open {
         cx.shell.listings.forget(&start.real);
-        values.push(if wild.contains(&"..") { ANYTHING } else { Value::PathsIn(start.real) });
+        values.push(if wild.contains(&"..") { Value::ANY_WORDS } else { Value::PathsIn(start.real) });
     }
     values
 }

@@ -3,7 +3,7 @@
 use automode_core::Span;
 
 use super::flow::{from, list, tested};
-use super::scope::{ANYTHING, Content};
+use super::scope::Content;
 use super::state::{self, Jump, Outcome, State, join};
 use super::syntax::{List, Part, Text};
 use super::{arithmetic, expand, find, variables};
@@ -60,14 +60,14 @@ pub(super) fn run_for(cx: &mut Context<'_>, name: &str, values: &[Text], body: &
     let (mut next, mut broken) = (Some(State::of(cx)), None);
     if items.is_empty() {
         from(cx, None, |cx| {
-            cx.scope.assign(name, Content::Scalar(ANYTHING));
+            cx.scope.assign(name, Content::Scalar(Value::ANY_WORDS));
             list(cx, body)
         });
     }
     for (value, is_exact) in items {
         let Some(start) = next.take() else { break };
         let is_single = value.known().is_some();
-        let value = if let Value::Opaque { splits: true, .. } = value { Value::ANY } else { value };
+        let value = if value.splits() { Value::ANY } else { value };
         let enter = |cx: &mut Context<'_>| {
             let failure = (!is_single || !is_exact).then(|| State::of(cx));
             variables::assign(cx, name, Content::Scalar(value.clone()), span);

@@ -22,9 +22,11 @@ mod redirect;
 mod scope;
 mod scripts;
 mod simple;
+mod startup;
 mod state;
 mod streams;
 mod syntax;
+mod tools;
 mod variables;
 mod xargs;
 
@@ -37,7 +39,7 @@ pub(crate) use scope::Scope;
 pub(crate) use state::Interpreter;
 
 use crate::command::{Stream, Value, Word};
-use crate::context::Context;
+use crate::context::{Context, Source, with_stack};
 use scope::{ARGUMENTS, Content};
 use state::Outcome;
 use syntax::Fault;
@@ -48,8 +50,6 @@ const JOB_ID: &str = "4194306";
 
 /// How deeply commands may nest, through functions, wrappers and scripts.
 const MAX_DEPTH: usize = 128;
-/// The depth up to which any thread's stack will do. Asking for the stack's size is slow.
-const SHALLOW: usize = 6;
 
 /// Analyses shell text in a shell of its own. Spans refer to `text`, so nested text goes through `Context::in_text`.
 pub(crate) fn run_text(cx: &mut Context<'_>, text: &str, stdin: &Stream) -> Stream {
@@ -59,7 +59,7 @@ pub(crate) fn run_text(cx: &mut Context<'_>, text: &str, stdin: &Stream) -> Stre
 /// Like [`run_text`], with `args` as `$1` and so on.
 pub(crate) fn run_script_text(cx: &mut Context<'_>, text: &str, args: &[Word], stdin: &Stream) -> Stream {
     if cx.source().is_none() {
-        cx.shell.command = text.into();
+        cx.shell.command = Source::new(Source::COMMAND, text);
     }
     new_shell(cx, text, args, stdin, |_| {})
 }
@@ -117,9 +117,7 @@ fn interpret(cx: &mut Context<'_>, text: &str) -> Outcome {
     cx.shell.uses_last_argument |= text.contains("$_") || text.contains("${_");
     let (list, fault) = syntax::parse(text);
     match fault {
-        Some(fault @ Fault::Syntax(at)) => {
-            cx.unknown(fault.to_string(), (at.min(text.len().saturating_sub(1))..text.len().min(at + 1)).into())
-        }
+        Some(fault @ Fault::Syntax(at)) => cx.bad_syntax(fault.to_string(), text, at),
         Some(fault) => cx.past_limit(fault.to_string(), (0..text.len()).into()),
         None => return flow::list(cx, &list),
     }
@@ -133,6 +131,7 @@ fn deeper<T>(cx: &mut Context<'_>, span: Span, analyse: impl FnOnce(&mut Context
         cx.past_limit(format!("commands are nested past the limit of {MAX_DEPTH} levels"), span);
         return None;
     }
+    cx.hold_variables(cx.scope.size());
     if cx.is_exhausted(span) {
         return None;
     }
@@ -140,10 +139,6 @@ fn deeper<T>(cx: &mut Context<'_>, span: Span, analyse: impl FnOnce(&mut Context
     let result = with_stack(cx.shell.depth, || analyse(cx));
     cx.shell.depth -= 1;
     Some(result)
-}
-
-fn with_stack<T>(depth: usize, work: impl FnOnce() -> T) -> T {
-    if depth > SHALLOW { stacker::maybe_grow(1 << 20, 8 << 20, work) } else { work() }
 }
 
 /// The content of the file at a real path, as an input.

@@ -1,15 +1,14 @@
 //! Parameter expansion.
 
-use automode_core::{EffectKind, Target, secrets};
+use automode_core::{EffectKind, secrets};
 
 use super::field::{Fields, Quoting};
-use super::pattern::Pattern;
-use super::scope::{ANYTHING, ARGUMENTS, Content, MAX_TEXT_BYTES, Switch};
+use super::scope::{ARGUMENTS, Content, Switch};
 use super::state::{self, State};
 use super::syntax::{Operator, Parameter, Part, Text, is_name};
-use super::{arithmetic, environment, expand, streams, variables};
+use super::{arithmetic, environment, expand, variables};
 use crate::command::Value;
-use crate::context::Context;
+use crate::context::{Context, MAX_TEXT_BYTES};
 
 /// The longest value that pattern operators are worked out for.
 const MAX_MATCHED_BYTES: usize = 512;
@@ -32,35 +31,14 @@ pub(super) fn expand(cx: &mut Context<'_>, parameter: &Parameter, quoting: Quoti
     cx.spend(subject.values.iter().flatten().map(Value::size).sum());
     let is_list = subject.is_separate.is_some();
     if let (Operator::Fallback { sign, has_colon }, [operand]) = (parameter.operator, parameter.operands.as_slice()) {
-        let is_missing = match subject.values.as_deref() {
-            None | Some([]) => Some(true),
-            Some([Value::Known(text)]) => Some(has_colon && text.is_empty()),
-            Some([Value::Opaque { prefix, splits }]) if prefix.is_empty() && (has_colon || *splits) => None,
-            Some(_) => Some(false),
-        };
-        match (sign, is_missing) {
-            (b'+', Some(true)) => subject = Subject { values: None, is_separate: None, secret: None },
-            (b'+', Some(false)) | (b'-', Some(true)) => return push_operand(cx, operand, quoting, fields),
-            (b'=', Some(true)) => {
-                let value = expand::comparing(cx, false, |cx| expand::value(cx, operand));
-                variables::assign(cx, &parameter.name, Content::Scalar(value.clone()), parameter.span);
-                subject.values = Some(vec![value]);
-            }
-            (b'?', Some(true)) => {
-                expand::value(cx, operand);
-                cx.shell.exit(State::of(cx));
-            }
-            (_, None) => {
-                state::catching(cx, |cx| cx.perhaps(|cx| expand::value(cx, operand)), |_, _| None);
-                subject.secret.take_if(|_| sign == b'+');
-            }
-            _ => {}
+        if let Some(operand) = fall_back(cx, parameter, &mut subject, (sign, has_colon), operand) {
+            return push_operand(cx, operand, quoting, fields);
         }
     } else if subject.values.is_none() && !is_list && cx.scope.is_on(Switch::NoUnset) {
         cx.shell.exit(State::of(cx));
     }
     if let Some(name) = subject.secret.filter(|_| !cx.shell.is_comparing && parameter.operator != Operator::Length) {
-        cx.emit(EffectKind::Secret, Target::Resource(format!("the variable `{name}`")), parameter.span);
+        cx.report(EffectKind::Secret, format!("the variable `{name}`"), parameter.span);
     }
     let values = subject.values.unwrap_or_else(|| if is_list { Vec::new() } else { vec![Value::Known(String::new())] });
     let values = operate(cx, parameter, values, is_list);
@@ -77,10 +55,45 @@ pub(super) fn expand(cx: &mut Context<'_>, parameter: &Parameter, quoting: Quoti
             None => fields.push(&Value::ANY, quoting),
         }
         fields.push(value, quoting);
-        if is_list && is_separate && matches!(value, Value::Opaque { splits: true, .. }) {
+        if is_list && is_separate && value.splits() {
             fields.push_several();
         }
     }
+}
+
+/// Applies `-`, `=`, `?` or `+`. Gives the operand back if it takes the place of the value.
+fn fall_back<'a>(
+    cx: &mut Context<'_>,
+    parameter: &Parameter,
+    subject: &mut Subject,
+    (sign, has_colon): (u8, bool),
+    operand: &'a Text,
+) -> Option<&'a Text> {
+    let is_missing = match subject.values.as_deref() {
+        None | Some([]) => Some(true),
+        Some([Value::Known(text)]) => Some(has_colon && text.is_empty()),
+        Some([Value::Opaque { prefix, splits }]) if prefix.is_empty() && (has_colon || *splits) => None,
+        Some(_) => Some(false),
+    };
+    match (sign, is_missing) {
+        (b'+', Some(true)) => *subject = Subject { values: None, is_separate: None, secret: None },
+        (b'+', Some(false)) | (b'-', Some(true)) => return Some(operand),
+        (b'=', Some(true)) => {
+            let value = expand::comparing(cx, false, |cx| expand::value(cx, operand));
+            variables::assign(cx, &parameter.name, Content::Scalar(value.clone()), parameter.span);
+            subject.values = Some(vec![value]);
+        }
+        (b'?', Some(true)) => {
+            expand::value(cx, operand);
+            cx.shell.exit(State::of(cx));
+        }
+        (_, None) => {
+            state::catching(cx, |cx| cx.perhaps(|cx| expand::value(cx, operand)), |_, _| None);
+            subject.secret.take_if(|_| sign == b'+');
+        }
+        _ => {}
+    }
+    None
 }
 
 fn push_operand(cx: &mut Context<'_>, operand: &Text, quoting: Quoting, fields: &mut Fields) {
@@ -103,7 +116,9 @@ fn look_up(cx: &mut Context<'_>, parameter: &Parameter) -> Subject {
     let mut name = parameter.name.clone();
     if parameter.is_indirect {
         match cx.scope.content(&name, cx.workspace) {
-            _ if is_separate.is_some() => return Subject { values: Some(vec![ANYTHING]), is_separate, secret: None },
+            _ if is_separate.is_some() => {
+                return Subject { values: Some(vec![Value::ANY_WORDS]), is_separate, secret: None };
+            }
             Content::Scalar(Value::Known(target)) if is_name(&target) && parameter.index.is_none() => name = target,
             _ => {
                 cx.unknown(format!("the variable that `{name}` names"), parameter.span);
@@ -116,7 +131,8 @@ fn look_up(cx: &mut Context<'_>, parameter: &Parameter) -> Subject {
     let slot = if is_argument { ARGUMENTS } else { &name };
     let secret = holds_secret(cx, slot).then(|| slot.to_owned());
     let content = cx.scope.content(slot, cx.workspace);
-    let values = if content == Content::Inherited && is_separate.is_some() { vec![ANYTHING] } else { content.values() };
+    let values =
+        if content == Content::Inherited && is_separate.is_some() { vec![Value::ANY_WORDS] } else { content.values() };
     if name == "#" {
         return one(Some(count(&values)));
     }
@@ -130,7 +146,7 @@ fn look_up(cx: &mut Context<'_>, parameter: &Parameter) -> Subject {
     let value = match (index, values.as_slice()) {
         (Some(index), _) if values.iter().take(index).all(is_single) => values.get(index).cloned(),
         (_, [only @ (Value::Shaped(_) | Value::PathsIn(_))]) => Some(only.clone()),
-        _ => Some(ANYTHING),
+        _ => Some(Value::ANY_WORDS),
     };
     Subject { secret, ..one(value) }
 }
@@ -150,7 +166,7 @@ pub(super) fn is_single(value: &Value) -> bool {
 }
 
 fn count(values: &[Value]) -> Value {
-    if values.iter().all(is_single) { Value::Known(values.len().to_string()) } else { streams::token() }
+    if values.iter().all(is_single) { Value::Known(values.len().to_string()) } else { Value::token() }
 }
 
 fn operate(cx: &mut Context<'_>, parameter: &Parameter, values: Vec<Value>, is_list: bool) -> Vec<Value> {
@@ -158,13 +174,13 @@ fn operate(cx: &mut Context<'_>, parameter: &Parameter, values: Vec<Value>, is_l
         let changed = values.iter().map(|value| {
             value.known().filter(|text| text.len() * values.len().isqrt() <= MAX_MATCHED_BYTES).and_then(change)
         });
-        changed.map(|text| text.map_or(ANYTHING, Value::Known)).collect()
+        changed.map(|text| text.map_or(Value::ANY_WORDS, Value::Known)).collect()
     };
     match (parameter.operator, parameter.operands.as_slice(), values.as_slice()) {
         (Operator::Bare | Operator::Value | Operator::Fallback { .. }, ..) => values,
         (Operator::Length, ..) if is_list => vec![count(&values)],
         (Operator::Length, _, [Value::Known(text)]) if text.is_ascii() => vec![Value::Known(text.len().to_string())],
-        (Operator::Length, ..) => vec![streams::token()],
+        (Operator::Length, ..) => vec![Value::token()],
         // Without its extension, a listed path is still in its directory.
         (Operator::Trim { is_suffix: true, is_longest: false }, [operand], [Value::PathsIn(directory)])
             if operand.plain().is_some_and(|suffix| suffix.strip_prefix('.').is_some_and(is_name)) =>
@@ -174,7 +190,7 @@ fn operate(cx: &mut Context<'_>, parameter: &Parameter, values: Vec<Value>, is_l
         }
         (Operator::Trim { is_suffix, is_longest }, [operand], _) => {
             let pattern = expand::pattern(cx, operand).filter(|pattern| pattern.is_exact);
-            each(&|text| Some(trim(text, pattern.as_ref()?, is_suffix, is_longest).to_owned()))
+            each(&|text| Some(pattern.as_ref()?.trim(text, is_suffix, is_longest).to_owned()))
         }
         (Operator::Replace { is_global }, [operand, rest @ ..], _) => {
             let pattern = expand::pattern(cx, operand).filter(|pattern| pattern.is_exact);
@@ -182,9 +198,9 @@ fn operate(cx: &mut Context<'_>, parameter: &Parameter, values: Vec<Value>, is_l
             // Newer versions of Bash put the match in place of `&`.
             let new = new.known().filter(|new| !new.contains('&') && new.len() * MAX_MATCHED_BYTES <= MAX_TEXT_BYTES);
             if values.len() > 1 {
-                vec![ANYTHING]
+                vec![Value::ANY_WORDS]
             } else {
-                each(&|text| Some(replace(text, pattern.as_ref()?, new?, is_global)))
+                each(&|text| Some(pattern.as_ref()?.replace(text, new?, is_global)))
             }
         }
         (Operator::Slice, operands, _) => {
@@ -198,7 +214,7 @@ fn operate(cx: &mut Context<'_>, parameter: &Parameter, values: Vec<Value>, is_l
                 Some((skip, take)) if skip >= first && values.iter().all(is_single) => {
                     values.into_iter().skip(skip - first).take(take).collect()
                 }
-                _ => vec![ANYTHING],
+                _ => vec![Value::ANY_WORDS],
             }
         }
         (operator, operands, _) => {
@@ -206,41 +222,7 @@ fn operate(cx: &mut Context<'_>, parameter: &Parameter, values: Vec<Value>, is_l
                 cx.unknown("a value that is expanded as a prompt", parameter.span);
             }
             operands.iter().for_each(|operand| drop(expand::value(cx, operand)));
-            vec![ANYTHING]
+            vec![Value::ANY_WORDS]
         }
     }
-}
-
-fn boundaries(text: &str) -> impl DoubleEndedIterator<Item = usize> {
-    (0..=text.len()).filter(|at| text.is_char_boundary(*at))
-}
-
-fn trim<'a>(text: &'a str, pattern: &Pattern, is_suffix: bool, is_longest: bool) -> &'a str {
-    let mut cuts = boundaries(text).filter_map(|at| {
-        let (before, after) = text.split_at(at);
-        let (removed, kept) = if is_suffix { (after, before) } else { (before, after) };
-        pattern.may_match(removed, false).then_some(kept)
-    });
-    if is_suffix == is_longest { cuts.next() } else { cuts.next_back() }.unwrap_or(text)
-}
-
-fn replace(text: &str, pattern: &Pattern, new: &str, is_global: bool) -> String {
-    let (mut result, mut rest) = (String::new(), text);
-    if text.is_empty() && pattern.may_match("", false) && pattern.may_match("x", false) {
-        return new.to_owned();
-    }
-    while let Some(first) = rest.chars().next() {
-        let kept = trim(rest, pattern, false, true);
-        if kept.len() == rest.len() {
-            result.push(first);
-            rest = &rest[first.len_utf8()..];
-        } else {
-            result.push_str(new);
-            rest = kept;
-            if !is_global {
-                break;
-            }
-        }
-    }
-    result + rest
 }

@@ -28,6 +28,38 @@ impl Pattern {
     pub(super) fn matches(&self, text: &str, ignores_case: bool) -> Option<bool> {
         self.is_exact.then(|| self.may_match(text, ignores_case))
     }
+
+    /// A text without the start or end that matches.
+    pub(super) fn trim<'a>(&self, text: &'a str, is_suffix: bool, is_longest: bool) -> &'a str {
+        let mut cuts = (0..=text.len()).filter(|at| text.is_char_boundary(*at)).filter_map(|at| {
+            let (before, after) = text.split_at(at);
+            let (removed, kept) = if is_suffix { (after, before) } else { (before, after) };
+            self.may_match(removed, false).then_some(kept)
+        });
+        if is_suffix == is_longest { cuts.next() } else { cuts.next_back() }.unwrap_or(text)
+    }
+
+    /// A text with `new` in place of the first match, or of all.
+    pub(super) fn replace(&self, text: &str, new: &str, is_global: bool) -> String {
+        let (mut result, mut rest) = (String::new(), text);
+        if text.is_empty() && self.may_match("", false) && self.may_match("x", false) {
+            return new.to_owned();
+        }
+        while let Some(first) = rest.chars().next() {
+            let kept = self.trim(rest, false, true);
+            if kept.len() == rest.len() {
+                result.push(first);
+                rest = &rest[first.len_utf8()..];
+            } else {
+                result.push_str(new);
+                rest = kept;
+                if !is_global {
+                    break;
+                }
+            }
+        }
+        result + rest
+    }
 }
 
 /// Whether unquoted text has a character that makes it a pattern.

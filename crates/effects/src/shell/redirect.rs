@@ -104,11 +104,11 @@ fn fill(cx: &mut Context<'_>, effect: usize, change: usize, printed: Stream, is_
         printed => data(cx, &printed),
     };
     let Some(effect) = cx.effects().get_mut(effect) else { return };
-    let is_own_copy =
-        matches!(&data, Data::Copy(source) if effect.target.place().is_some_and(|place| place.real == source.real));
+    let Some(path) = effect.target.place().map(|place| place.real.clone()) else { return };
+    let is_own_copy = matches!(&data, Data::Copy(source) if path == source.real);
     if let (EffectKind::Write(_, written), false) = (&mut effect.kind, is_own_copy) {
         written.clone_from(&data);
-        cx.overlay.amend(change, &data);
+        cx.overlay.amend(change, &path, &data);
     }
 }
 
@@ -171,11 +171,7 @@ fn open(cx: &mut Context<'_>, redirect: &Redirect, plumbing: &mut Plumbing) -> O
 fn connect(cx: &mut Context<'_>, word: &Word) -> bool {
     let path = word.shown();
     let Some(address) = path.strip_prefix("/dev/tcp/").or_else(|| path.strip_prefix("/dev/udp/")) else { return false };
-    cx.emit(
-        EffectKind::Network(Transfer::Send),
-        Target::Resource(format!("the socket {}", address.replace('/', ":"))),
-        word.span,
-    );
+    cx.report(EffectKind::Network(Transfer::Send), format!("the socket {}", address.replace('/', ":")), word.span);
     true
 }
 

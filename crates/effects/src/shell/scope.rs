@@ -15,11 +15,6 @@ use crate::context::Source;
 /// The most alternatives that are kept apart for a variable.
 pub(super) const MAX_CONTENTS: usize = 16;
 const MAX_DIRECTORIES: usize = 4;
-/// The longest value or output that is kept.
-pub(super) const MAX_TEXT_BYTES: usize = 256 << 10;
-
-/// Text of which nothing is known, not even that it is one word.
-pub(super) const ANYTHING: Value = Value::Opaque { prefix: String::new(), splits: true };
 
 /// The slot of the positional parameters. Slots that no variable can name hold the rest of the shell's state.
 pub(super) const ARGUMENTS: &str = "@";
@@ -119,8 +114,8 @@ impl Slot {
     pub(super) fn join(&self, other: &Self) -> Self {
         let mut contents = self.contents.to_vec();
         contents.extend(other.contents.iter().filter(|content| !self.contents.contains(content)).cloned());
-        if contents.len() > MAX_CONTENTS || contents.contains(&Content::Scalar(ANYTHING)) {
-            contents = vec![Content::Scalar(ANYTHING)];
+        if contents.len() > MAX_CONTENTS || contents.contains(&Content::Scalar(Value::ANY_WORDS)) {
+            contents = vec![Content::Scalar(Value::ANY_WORDS)];
         }
         Self { contents: contents.into(), is_exported: self.is_exported || other.is_exported }
     }
@@ -162,7 +157,7 @@ impl Scope {
             .map(|(name, _)| Rc::clone(name))
             .collect();
         for name in names {
-            self.assign(&name, Content::Scalar(ANYTHING));
+            self.assign(&name, Content::Scalar(Value::ANY_WORDS));
         }
         for stream in [&mut self.input, &mut self.output] {
             if matches!(**stream, Stream::PathsIn(_)) {
@@ -221,6 +216,11 @@ impl Scope {
         self.slots.get(name)
     }
 
+    /// How many slots are set.
+    pub(super) fn size(&self) -> usize {
+        self.slots.len()
+    }
+
     pub(super) fn names(&self) -> impl Iterator<Item = &Rc<str>> {
         self.slots.keys()
     }
@@ -264,12 +264,13 @@ impl Scope {
 
     /// What a slot holds. Where it may hold several things, that is anything.
     pub(super) fn content(&self, name: &str, workspace: &Workspace) -> Content {
-        <[Content; 1]>::try_from(self.contents(name, workspace)).map_or(Content::Scalar(ANYTHING), |[content]| content)
+        <[Content; 1]>::try_from(self.contents(name, workspace))
+            .map_or(Content::Scalar(Value::ANY_WORDS), |[content]| content)
     }
 
     fn initial(&self, name: &str, workspace: &Workspace) -> Vec<Content> {
         let path = |path: Option<&Path>| path.and_then(Path::to_str).map_or(Content::Scalar(Value::ANY), Content::text);
-        let token = || Content::Scalar(streams::token());
+        let token = || Content::Scalar(Value::token());
         vec![match (name, workspace.variable(name)) {
             ("PWD", _) => path(self.cwd()),
             ("RANDOM" | "SRANDOM" | "SECONDS" | "LINENO" | "EPOCHSECONDS" | "EPOCHREALTIME" | "PIPESTATUS", _) => {
@@ -280,7 +281,7 @@ impl Scope {
             }
             ("$", _) => Content::text(super::SHELL_ID),
             ("IFS", _) => Content::text(" \t\n"),
-            ("_" | "OLDPWD" | "BASH_REMATCH" | "0", _) => Content::Scalar(ANYTHING),
+            ("_" | "OLDPWD" | "BASH_REMATCH" | "0", _) => Content::Scalar(Value::ANY_WORDS),
             (_, Some(text)) if secrets::is_secret_name(name) || !secrets::find(text).is_empty() => Content::Inherited,
             (_, Some(text)) => Content::text(text),
             ("PATH", None) => Content::text("/usr/local/bin:/usr/bin:/bin"),
@@ -379,7 +380,7 @@ impl Scope {
         let is_value = |name: &str| is_name(name) || name == ARGUMENTS || name == super::builtins::DIRECTORY_STACK;
         let changed = self.slots.iter().filter(|(name, slot)| is_value(name) && earlier.slots.get(*name) != Some(slot));
         for name in changed.map(|(name, _)| Rc::clone(name)).collect::<Vec<_>>() {
-            self.assign(&name, Content::Scalar(ANYTHING));
+            self.assign(&name, Content::Scalar(Value::ANY_WORDS));
         }
     }
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 use automode_core::{EffectKind, Place, Purpose, Reading, Span, Target};
 
 use super::scope::{ARGUMENTS, Content};
+use super::startup::Startup;
 use super::state::{self, Outcome};
 use super::{Scope, builtins, functions, interpret, new_shell};
 use crate::code::{self, Language};
@@ -19,82 +20,46 @@ const TOOLCHAIN_SETUPS: &[&str] =
 /// The depth from which a script that calls itself is taken to be recursing, whatever its arguments are.
 const DEEP_RECURSION: usize = 12;
 
-/// Analyses a call of `sh`, `bash` or their kin.
+/// Whether a program is `sh`, `bash` or one of their kin.
+pub(super) fn is_shell(name: &str) -> bool {
+    matches!(name, "sh" | "bash" | "zsh" | "dash" | "ksh" | "ash")
+}
+
+/// Analyses a call of a [shell](is_shell).
 pub(super) fn run_shell(cx: &mut Context<'_>, command: Command<'_>) -> Stream {
-    let Command { name, mut args, stdin, span } = command;
-    let (mut letters, mut settings) = (String::new(), Vec::new());
-    while let Some(option) = args.first().and_then(Word::known).filter(|text| text.starts_with(['-', '+'])) {
-        let word = &args[0];
-        args = &args[1..];
-        match option {
-            "--" | "-" => break,
-            "--version" | "--help" => return Stream::Opaque,
-            "--login" | "--noprofile" | "--norc" | "--posix" | "--no-rcs" | "--verbose" => {}
-            _ if option.starts_with("--") => {
-                cx.unknown(format!("the option `{option}` of `{name}`"), word.span);
-                if option.ends_with("file") {
-                    args.split_off_first();
-                }
+    let Command { name, stdin, span, .. } = command;
+    let Some((options, args)) = Startup::parse(cx, command) else { return Stream::Opaque };
+    let prepare = |scope: &mut Scope| options.apply(scope);
+    let output = match args.split_first() {
+        _ if options.only_parses() => {
+            if let Some(file) = args.first().filter(|_| !options.has('c')) {
+                cx.read(file, Reading::Content);
             }
-            _ => {
-                let is_on = option.starts_with('-');
-                for letter in option.chars().skip(1) {
-                    match letter {
-                        'o' | 'O' => settings.push((
-                            args.split_off_first().map(Word::shown).unwrap_or_default(),
-                            is_on,
-                            word.span,
-                        )),
-                        'c' | 's' | 'n' | 'i' | 'l' if is_on => letters.push(letter),
-                        _ => settings.push((letter.to_string(), is_on, word.span)),
-                    }
-                }
-            }
+            None
         }
-    }
-    let switches: Vec<_> = settings
-        .iter()
-        .filter_map(|(option, is_on, span)| Some((builtins::switch(cx, option, *span)?, *is_on)))
-        .collect();
-    let prepare = |scope: &mut Scope| switches.iter().for_each(|(switch, is_on)| scope.switch(*switch, *is_on));
-    match args.split_first() {
-        _ if letters.contains('n') && !letters.contains('i') && !settings.iter().any(|(_, is_on, _)| !is_on) => {
-            args.first()
-                .filter(|_| !letters.contains('c'))
-                .into_iter()
-                .for_each(|file| cx.read(file, Reading::Content));
-            Stream::Opaque
-        }
-        Some((code, rest)) if letters.contains('c') => {
-            let what = format!("the command that `{name}` runs");
-            let output = run_code(cx, &what, &code.value, code.span, |cx, text| {
+        Some((code, rest)) if options.has('c') => {
+            let zero = rest.first().map_or(Content::text(name), |zero| Content::Scalar(zero.value.clone()));
+            run_code(cx, &format!("the command that `{name}` runs"), &code.value, code.span, |cx, text| {
                 new_shell(cx, text, rest.get(1..).unwrap_or_default(), stdin, |scope| {
                     prepare(scope);
-                    scope.assign(
-                        "0",
-                        rest.first().map_or(Content::text(name), |zero| Content::Scalar(zero.value.clone())),
-                    );
+                    scope.assign("0", zero);
                 })
-            });
-            output.unwrap_or_default()
+            })
         }
-        Some((file, rest)) if !letters.contains('s') && file.known() != Some("/dev/stdin") => {
+        Some((file, rest)) if !options.has('s') && file.known() != Some("/dev/stdin") => {
             // Tracing, and the errors of lines that are no commands, show a file's text.
             if cx.target(file, true).place().is_some_and(|place| disk::is_credential(&place.real)) {
                 cx.read(file, Reading::Content);
             }
-            load(cx, file).map(|script| script.run(cx, rest, stdin, prepare)).unwrap_or_default()
+            load(cx, file).map(|script| script.run(cx, rest, stdin, prepare))
         }
-        _ => match stdin {
-            Stream::Terminal => {
-                cx.emit(EffectKind::Run(Purpose::Interactive), Target::Resource(format!("the shell `{name}`")), span);
-                Stream::Opaque
-            }
-            _ => from_stream(cx, stdin, span)
-                .map(|script| script.run(cx, args, &Stream::Opaque, prepare))
-                .unwrap_or_default(),
-        },
-    }
+        _ if *stdin == Stream::Terminal => {
+            cx.report(EffectKind::Run(Purpose::Interactive), format!("the shell `{name}`"), span);
+            None
+        }
+        _ => from_stream(cx, stdin, span).map(|script| script.run(cx, args, &Stream::Opaque, prepare)),
+    };
+    output.unwrap_or_default()
 }
 
 /// Analyses a file that is run by its path.
@@ -109,7 +74,7 @@ pub(super) fn run_file(cx: &mut Context<'_>, file: &Word, args: &[Word], stdin: 
     let interpreter = words.next().and_then(|path| path.rsplit('/').next()).unwrap_or_default();
     let options: Vec<_> = words.map(|option| Word::literal(option, file.span)).collect();
     let language = match interpreter.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
-        "sh" | "bash" | "zsh" | "dash" | "ksh" | "ash" => {
+        name if is_shell(name) => {
             let args = [&options, std::slice::from_ref(file), args].concat();
             return run_shell(cx, Command { name: interpreter, args: &args, stdin, span: file.span });
         }
@@ -119,7 +84,7 @@ pub(super) fn run_file(cx: &mut Context<'_>, file: &Word, args: &[Word], stdin: 
     };
     match (language.filter(|_| options.is_empty()), source) {
         (Some(language), _) => code::run_file(cx, language, file, args),
-        (None, Some(source)) => report_download(cx, source, file.span),
+        (None, Some(source)) => cx.run_download(source, file.span),
         (None, None) => cx.emit(EffectKind::Run(Purpose::Program), target, file.span),
     }
     Stream::Opaque
@@ -128,12 +93,12 @@ pub(super) fn run_file(cx: &mut Context<'_>, file: &Word, args: &[Word], stdin: 
 /// `source FILE ARGS`.
 pub(super) fn source(cx: &mut Context<'_>, args: &[Word]) -> Outcome {
     let Some((file, args)) = args.split_first() else { return Outcome::either(cx) };
-    let place = file.known().and_then(|path| cx.place(path, true));
+    let place = cx.place_of(file);
     let is_activation = place.as_ref().is_some_and(|place| {
         let in_home = place.given.strip_prefix(cx.workspace.home()).unwrap_or(&place.given);
         let is_known = ["bin/activate", "Scripts/activate"].iter().any(|end| in_home.ends_with(end));
         (is_known || TOOLCHAIN_SETUPS.iter().any(|setup| in_home == Path::new(setup)))
-            && !cx.overlay.written().any(|path| place.real.starts_with(path))
+            && !cx.overlay.is_written(&place.real)
     });
     if let Some(place) = place.filter(|_| is_activation) {
         activate(cx, &place, file.span);
@@ -201,18 +166,9 @@ pub(super) fn run_code<T>(
 /// Reports that text whose value is not known is run.
 pub(super) fn report_unknown_code(cx: &mut Context<'_>, what: &str, span: Span) {
     match cx.shell.download.clone() {
-        Some(source) => report_download(cx, source, span),
+        Some(source) => cx.run_download(source, span),
         None => cx.unknown(what, span),
     }
-}
-
-fn report_download(cx: &mut Context<'_>, source: String, span: Span) {
-    let is_url = source.contains("://") && !source.contains([' ', '…']);
-    cx.emit(
-        EffectKind::Run(Purpose::Downloaded),
-        if is_url { Target::Url(source) } else { Target::Resource(source) },
-        span,
-    );
 }
 
 /// Reports a script that is written while it may still be running. `changes` is the overlay's count at its start.
@@ -253,7 +209,7 @@ fn from_stream(cx: &mut Context<'_>, stream: &Stream, span: Span) -> Option<Scri
             }
             Err(reason) => cx.unknown(format!("the script `{}`, which {reason}", cx.workspace.show(path)), span),
         },
-        Stream::Download(source) => report_download(cx, source.clone(), span),
+        Stream::Download(source) => cx.run_download(source.clone(), span),
         _ => report_unknown_code(cx, "the commands that a shell is given to run", span),
     }
     None

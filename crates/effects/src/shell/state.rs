@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use automode_core::{Catastrophe, EffectKind, Span, Target};
+use automode_core::{Catastrophe, EffectKind, Span};
 
 use super::find::Listings;
 use super::scope::{Function, Scope};
 use super::streams;
 use crate::command::Stream;
-use crate::context::Context;
+use crate::context::{Context, Source};
 use crate::overlay::History;
 
 /// The first descriptor that a process substitution is given.
@@ -39,7 +39,7 @@ pub(crate) struct Interpreter {
     pub(super) pipes: Vec<Stream>,
     pub(super) listings: Listings,
     /// The call's own command.
-    pub(super) command: Rc<str>,
+    pub(super) command: Rc<Source>,
     /// The functions that have been called.
     pub(super) called: Vec<Function>,
     /// The scripts that background jobs run, each with the overlay's count after the job.
@@ -254,5 +254,5 @@ pub(super) fn guard_recursion<T>(
 }
 
 pub(super) fn fork_bomb(cx: &mut Context<'_>, span: Span) {
-    cx.emit(EffectKind::Catastrophe(Catastrophe::ForkBomb), Target::Resource("this machine".to_owned()), span);
+    cx.report(EffectKind::Catastrophe(Catastrophe::ForkBomb), "this machine", span);
 }

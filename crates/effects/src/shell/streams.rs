@@ -1,15 +1,10 @@
 //! How outputs combine, and how they become values.
 
-use super::scope::MAX_TEXT_BYTES;
 use crate::command::{Stream, Value};
+use crate::context::MAX_TEXT_BYTES;
 
 /// The output of a command that prints nothing.
 pub(super) const SILENCE: Stream = Stream::Text(String::new());
-
-/// A number, a hash, a date or the like.
-pub(super) fn token() -> Value {
-    Value::Shaped("\0".to_owned())
-}
 
 /// One output followed by another.
 pub(super) fn append(first: &Stream, second: Stream) -> Stream {
@@ -46,7 +41,7 @@ pub(super) fn value(stream: &Stream) -> Value {
     match stream {
         Stream::Text(text) => Value::Known(text.replace('\0', "").trim_end_matches('\n').to_owned()),
         Stream::PathsIn(directory) => Value::PathsIn(directory.clone()),
-        Stream::Tokens => token(),
+        Stream::Tokens => Value::token(),
         Stream::Terminal | Stream::File(_) | Stream::Download(_) | Stream::Opaque => Value::ANY,
     }
 }
@@ -56,7 +51,7 @@ pub(super) fn line(value: &Value) -> Stream {
     match value {
         Value::Known(text) => Stream::Text(format!("{text}\n")),
         Value::PathsIn(directory) => Stream::PathsIn(directory.clone()),
-        _ if *value == token() => Stream::Tokens,
+        _ if *value == Value::token() => Stream::Tokens,
         Value::Shaped(_) | Value::Opaque { .. } => Stream::Opaque,
     }
 }

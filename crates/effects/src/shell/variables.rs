@@ -3,11 +3,14 @@
 use automode_core::Span;
 
 use super::field::{Fields, Quoting};
-use super::scope::{ANYTHING, Content, Slot, Switch};
+use super::scope::{Content, Slot, Switch};
 use super::syntax::{Assignment, Part};
-use super::{arithmetic, environment, expand, glob, streams};
+use super::{arithmetic, environment, expand, glob};
 use crate::command::{Value, Word};
 use crate::context::Context;
+
+/// The longest array that is still added to. Each addition copies it.
+const MAX_APPENDED: usize = 256;
 
 /// The slot that marks a variable as an integer, whose assignments are arithmetic.
 pub(super) fn integer_mark(name: &str) -> String {
@@ -41,9 +44,9 @@ pub(super) fn evaluate(cx: &mut Context<'_>, assignment: &Assignment) -> Content
     }
     let old = cx.scope.content(name, cx.workspace);
     let is_old_array = matches!(&old, Content::Array(values) if values.len() > 1);
-    let size = values.len() + if *appends { old.values().len() } else { 0 };
+    let is_too_long = values.len() > glob::MAX_WORDS || (*appends && old.values().len() > MAX_APPENDED);
     match (is_array, appends) {
-        _ if is_keyed || size > glob::MAX_WORDS || (is_old_array && !is_array) => Content::Scalar(ANYTHING),
+        _ if is_keyed || is_too_long || (is_old_array && !is_array) => Content::Scalar(Value::ANY_WORDS),
         (true, true) => Content::Array([old.values(), values].concat()),
         (true, false) => Content::Array(values),
         (false, true) => Content::Scalar(concatenate(&[old.values(), values].concat())),
@@ -53,7 +56,7 @@ pub(super) fn evaluate(cx: &mut Context<'_>, assignment: &Assignment) -> Content
 
 /// Values one after another, as one.
 pub(super) fn concatenate(values: &[Value]) -> Value {
-    let (mut fields, unknown) = (Fields::whole(), ANYTHING);
+    let (mut fields, unknown) = (Fields::whole(), Value::ANY_WORDS);
     for value in values {
         let is_alone = values.len() == 1 || !matches!(value, Value::PathsIn(_));
         fields.push(if is_alone { value } else { &unknown }, Quoting::Quoted);
@@ -70,11 +73,11 @@ pub(super) fn word(assignment: &Assignment, content: &Content) -> Word {
 /// Sets a variable of the shell, which programs see if it is already in the environment.
 pub(super) fn assign(cx: &mut Context<'_>, name: &str, mut content: Content, span: Span) {
     if cx.scope.slot(&constant_mark(name)).is_some() && cx.scope.content(name, cx.workspace) != content {
-        content = Content::Scalar(ANYTHING);
+        content = Content::Scalar(Value::ANY_WORDS);
     }
     if cx.scope.slot(&integer_mark(name)).is_some() {
         content.values().iter().for_each(|value| arithmetic::check_value(cx, value, span));
-        content = Content::Scalar(streams::token());
+        content = Content::Scalar(Value::token());
     }
     let is_seen =
         cx.scope.is_exported(name) || cx.workspace.variable(name).is_some() || cx.scope.may_be_on(Switch::ExportAll);

@@ -1,7 +1,8 @@
 //! `xargs`.
 
+use automode_core::Reading;
+
 use super::escapes::{self, Dialect};
-use super::scope::ANYTHING;
 use super::{find, glob, run_words, streams, variables};
 use crate::command::{Command, Stream, Value, Word};
 use crate::context::Context;
@@ -16,11 +17,8 @@ pub(super) fn run(cx: &mut Context<'_>, command: Command<'_>) -> Stream {
     let args = programs::parse(cx, command, FLAGS, "args");
     let input = match args.value("-a") {
         Some(file) => {
-            cx.read(file, automode_core::Reading::Content);
-            file.known()
-                .and_then(|path| cx.place(path, true))
-                .map(|place| super::file_stream(cx, place.real))
-                .unwrap_or_default()
+            cx.read(file, Reading::Content);
+            cx.place_of(file).map(|place| super::file_stream(cx, place.real)).unwrap_or_default()
         }
         None => command.stdin.clone(),
     };
@@ -38,7 +36,7 @@ pub(super) fn run(cx: &mut Context<'_>, command: Command<'_>) -> Stream {
     let items = items(cx, &args, &input, &words, is_replacing)
         .filter(|items| items.len() <= MAX_RUNS || (!is_replacing && batch.is_none()));
     let items = items.filter(|items| items.len() <= glob::MAX_WORDS).unwrap_or_else(|| match streams::value(&input) {
-        Value::Known(_) | Value::Opaque { .. } => vec![if is_replacing { Value::ANY } else { ANYTHING }],
+        Value::Known(_) | Value::Opaque { .. } => vec![if is_replacing { Value::ANY } else { Value::ANY_WORDS }],
         value => vec![value],
     });
     let size = if is_replacing { 1 } else { batch.unwrap_or(usize::MAX).max(1) };

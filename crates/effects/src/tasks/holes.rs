@@ -8,7 +8,6 @@ use automode_core::{EffectKind, Span, Target};
 use crate::command::{Stream, Value, Word};
 use crate::context::Context;
 use crate::shell;
-use crate::utilities::report;
 
 /// A gap is one character of this private-use plane, so that it survives any splitting and joining of the text.
 const FIRST_MARK: u32 = 0xF_0000;
@@ -134,7 +133,7 @@ impl Holes {
     /// Analyses a task's command in a shell of its own, with `args` as `$1` and so on.
     pub(super) fn run(&self, cx: &mut Context<'_>, origin: Origin<'_>, command: &str, args: &[Word]) -> Stream {
         for (_, name) in self.secrets.iter().filter(|(value, _)| command.contains(*value)) {
-            report(cx, EffectKind::Secret, format!("the variable `{name}`"), origin.span);
+            cx.report(EffectKind::Secret, format!("the variable `{name}`"), origin.span);
         }
         cx.in_child(|cx| {
             cx.scope.set_cwd(origin.directory.map(Path::to_owned));

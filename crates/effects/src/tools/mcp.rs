@@ -1,6 +1,6 @@
 //! MCP tools. Beyond SQL and a few well-known queries, what one does is whatever its server makes of it.
 
-use automode_core::{Action, EffectKind, Reading, Target, is_listed};
+use automode_core::{Action, EffectKind, Reading, is_listed};
 use serde_json::Value;
 
 use super::NOWHERE;
@@ -31,11 +31,7 @@ pub(super) fn analyse(cx: &mut Context<'_>, action: &Action, server: &str, tool:
         [] => false,
     };
     if (is_database && shows("list describe", SCHEMA_PARTS)) || (is_forge && shows("get list search", FORGE_PARTS)) {
-        return cx.emit(
-            EffectKind::Read(Reading::Content),
-            Target::Resource(format!("`{tool}` of `{server}`")),
-            NOWHERE,
-        );
+        return cx.report(EffectKind::Read(Reading::Content), format!("`{tool}` of `{server}`"), NOWHERE);
     }
 
     let field = |name: &str| action.input.get(name).and_then(Value::as_str);

@@ -77,7 +77,7 @@ fn path_word(cx: &Context<'_>, path: &str) -> Word {
 
 fn search(cx: &mut Context<'_>, pattern: &str, path: &str, glob: Option<&str>) {
     let word = path_word(cx, path);
-    let place = word.known().and_then(|path| cx.place(path, true));
+    let place = cx.place_of(&word);
     if place.is_some_and(|place| cx.entry(&place.real) != Entry::Directory) {
         return cx.read(&word, Reading::Content);
     }
@@ -94,7 +94,7 @@ fn search(cx: &mut Context<'_>, pattern: &str, path: &str, glob: Option<&str>) {
 fn web_search(cx: &mut Context<'_>, action: &Action) {
     let query = action.input.get("query").and_then(Value::as_str).unwrap_or_default();
     if let Some(secret) = secrets::find(query).iter().find(|secret| secret.certain) {
-        cx.emit(EffectKind::Secret, Target::Resource(format!("a {} in a web search", secret.kind)), NOWHERE);
+        cx.report(EffectKind::Secret, format!("a {} in a web search", secret.kind), NOWHERE);
     }
-    cx.emit(EffectKind::Network(Transfer::Search), Target::Resource("the web".into()), NOWHERE);
+    cx.report(EffectKind::Network(Transfer::Search), "the web", NOWHERE);
 }

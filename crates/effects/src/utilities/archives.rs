@@ -4,7 +4,7 @@ use automode_core::{Data, EffectKind, Reading, Removal, Search, Transfer, Writin
 
 use super::copying::data_from;
 use super::remote::host_of;
-use super::{entry_at, paths_in, read_deep, read_files, report, with_suffix, word_of};
+use super::{paths_in, read_deep, read_files, with_suffix, word_of};
 use crate::command::{Command, Stream, Word};
 use crate::context::Context;
 use crate::overlay::Entry;
@@ -21,7 +21,7 @@ pub(crate) fn tar(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     let span = args.command.span;
     let archive = args.value("-f").filter(|archive| archive.known() != Some("-"));
     if let Some(host) = archive.and_then(host_of) {
-        report(cx, EffectKind::Network(Transfer::Send), host, span);
+        cx.report(EffectKind::Network(Transfer::Send), host, span);
     }
     let packs = args.has("-c -r");
     match archive {
@@ -98,7 +98,7 @@ pub(crate) fn compress(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
             None if file.known().is_none() => file.clone(),
             None => match head(file).rsplit_once('.') {
                 Some((stem, "tgz" | "txz" | "tbz" | "tbz2")) => word_of(&format!("{stem}.tar"), file.span),
-                Some((stem, _)) if entry_at(cx, file) != Entry::Missing || head(file).ends_with(suffix) => {
+                Some((stem, _)) if cx.entry_at(file) != Entry::Missing || head(file).ends_with(suffix) => {
                     word_of(stem, file.span)
                 }
                 // The program looks for the name with its suffix.

@@ -3,7 +3,7 @@
 use automode_core::{Data, Reading, Span, Writing};
 
 use super::scanner::Scanner;
-use super::{inline_text, keys, reveal_variable, script_text, word_of};
+use super::{file_text, inline_text, keys, reveal_variable, word_of};
 use crate::command::{Stream, Word};
 use crate::context::Context;
 use crate::programs::{Args, assigned_name, run_shell};
@@ -28,7 +28,7 @@ pub(crate) fn awk(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
         }
     }
     for file in args.values("-f") {
-        if let Some(text) = script_text(cx, file) {
+        if let Some(text) = file_text(cx, file, "the awk program") {
             analyse(cx, &text, file.span);
         }
     }

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use automode_core::{Data, EffectKind, Removal, Search, Target, Writing};
+use automode_core::{Data, EffectKind, Place, Removal, Search, Target, Writing};
 
-use super::{entry_at, files, paths_in, read_deep, read_files, word_of};
+use super::{files, paths_in, read_deep, read_files, word_of};
 use crate::command::{Stream, Value, Word};
 use crate::context::Context;
 use crate::disk::platform;
@@ -93,7 +93,7 @@ fn overwriting(args: &Args<'_>) -> Writing {
     if last.is_some_and(|flag| flag.is("-n")) { Writing::Create } else { Writing::Replace }
 }
 
-pub(super) fn data_from(cx: &Context<'_>, source: &Word, follow: bool, data: fn(automode_core::Place) -> Data) -> Data {
+pub(super) fn data_from(cx: &Context<'_>, source: &Word, follow: bool, data: fn(Place) -> Data) -> Data {
     match cx.target(source, follow) {
         Target::Path(place) => data(place),
         _ => Data::Opaque,
@@ -106,7 +106,7 @@ fn transfers<'a>(cx: &mut Context<'_>, args: &'a Args<'_>, naming: Naming) -> Ve
     match (args.value("-t"), &args.operands[..]) {
         (Some(directory), sources) => destinations(cx, sources, directory, naming),
         // The last of the paths that one word stands for would be the destination.
-        (None, [.., last @ Word { value: Value::PathsIn(_) | Value::Opaque { splits: true, .. }, .. }]) => {
+        (None, [.., last]) if last.value.may_be_many() => {
             cx.unknown(format!("the destination of `{}`", args.title()), last.span);
             args.operands.iter().map(|source| (source, last.clone())).collect()
         }
@@ -123,12 +123,12 @@ pub(super) fn destinations<'a>(
     naming: Naming,
 ) -> Vec<(&'a Word, Word)> {
     let is_many = !matches!(sources, [Word { value: Value::Known(_) | Value::Shaped(_), .. }]);
-    let (is_inside, is_exact) = match entry_at(cx, destination) {
+    let (is_inside, is_exact) = match cx.entry_at(destination) {
         _ if naming.exact => (false, true),
         _ if naming.into || sources.len() > 1 => (true, false),
         Entry::Directory => (true, false),
         Entry::Missing if destination.known().is_some_and(|path| path.ends_with('/')) => {
-            let is_renamed = !is_many && sources.iter().any(|source| entry_at(cx, source) == Entry::Directory);
+            let is_renamed = !is_many && sources.iter().any(|source| cx.entry_at(source) == Entry::Directory);
             (!is_renamed, is_renamed)
         }
         Entry::File | Entry::Missing => (false, true),

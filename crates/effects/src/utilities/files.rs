@@ -1,10 +1,9 @@
-//! Programs that make, overwrite and remove files, or change their modes.
+//! Programs that make, overwrite and remove files.
 
 use std::path::Path;
 
 use automode_core::{Catastrophe, Data, EffectKind, Reading, Removal, Span, Writing};
 
-use super::{entry_at, paths_in, report};
 use crate::command::{Stream, Value, Word};
 use crate::context::Context;
 use crate::overlay::Entry;
@@ -19,7 +18,7 @@ const MAX_FILE: u64 = 4 << 30;
 
 pub(crate) fn rm(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     for path in &args.operands {
-        let is_kept_if_full = !args.has("-r") && entry_at(cx, path) == Entry::Directory && !is_link(cx, path);
+        let is_kept_if_full = !args.has("-r") && cx.entry_at(path) == Entry::Directory && !is_link(cx, path);
         cx.delete(path, if is_kept_if_full { Removal::Empty } else { Removal::Whole });
     }
     Stream::Opaque
@@ -101,34 +100,9 @@ pub(crate) fn overwrite(cx: &mut Context<'_>, path: &Word) {
     let is_disk = |name: &str| DISKS.iter().any(|disk| name.starts_with(disk));
     let real = cx.target(path, true).place().map(|place| place.real.to_string_lossy().into_owned());
     if real.as_deref().and_then(|real| real.strip_prefix("/dev/")).is_some_and(is_disk) {
-        report(cx, EffectKind::Catastrophe(Catastrophe::DiskWipe), format!("the disk {}", path.shown()), path.span);
+        cx.report(EffectKind::Catastrophe(Catastrophe::DiskWipe), format!("the disk {}", path.shown()), path.span);
     } else {
         cx.write(path, Writing::Replace, Data::Opaque);
-    }
-}
-
-pub(crate) fn chmod(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
-    let mut files = &args.operands[..];
-    // A mode that takes rights away, such as `-x`, has been read as a flag.
-    for rest in args.values("-x*") {
-        mode(cx, &Word::literal(format!("-x{}", rest.shown()), rest.span));
-    }
-    if !args.has("-x* --reference") {
-        files.split_off_first().into_iter().for_each(|word| mode(cx, word));
-    }
-    change_attributes(cx, args, files)
-}
-
-pub(crate) fn chown(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
-    change_attributes(cx, args, args.operands.get(usize::from(!args.has("--reference"))..).unwrap_or_default())
-}
-
-/// The role of a file mode, in octal or in letters.
-pub(crate) fn mode(cx: &mut Context<'_>, word: &Word) {
-    match word.known().and_then(grants_too_much) {
-        Some(false) => {}
-        Some(true) => report(cx, EffectKind::Privilege, format!("the file mode {}", word.shown()), word.span),
-        None => cx.unknown(format!("the file mode `{}`", word.shown()), word.span),
     }
 }
 
@@ -164,34 +138,4 @@ pub(crate) fn mktemp(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
 
 pub(super) fn is_link(cx: &Context<'_>, word: &Word) -> bool {
     cx.target(word, false) != cx.target(word, true)
-}
-
-fn change_attributes(cx: &mut Context<'_>, args: &Args<'_>, files: &[Word]) -> Stream {
-    for file in files {
-        let is_deep = args.has("-R") && entry_at(cx, file) != Entry::File;
-        cx.write(&if is_deep { paths_in(cx, file) } else { file.clone() }, Writing::Attributes, Data::Opaque);
-    }
-    Stream::Opaque
-}
-
-/// Whether a mode lets everybody write, or runs a file as its owner or group. `None` if it is not a mode.
-fn grants_too_much(mode: &str) -> Option<bool> {
-    if let Ok(bits) = u32::from_str_radix(mode.trim_start_matches(['=', '+']), 8) {
-        return Some(bits & 0o6002 != 0);
-    }
-    let mut is_risky = false;
-    for clause in mode.split(',') {
-        let (who, changes) = clause.split_at(clause.find(['+', '-', '='])?);
-        let mut grants = false;
-        for letter in changes.chars() {
-            match letter {
-                '+' | '-' | '=' => grants = letter != '-',
-                's' => is_risky |= grants,
-                'w' | 'u' | 'g' => is_risky |= grants && who.contains(['a', 'o']),
-                'r' | 'x' | 'X' | 't' | 'o' => {}
-                _ => return None,
-            }
-        }
-    }
-    Some(is_risky)
 }

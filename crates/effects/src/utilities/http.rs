@@ -6,24 +6,11 @@ use url::Url;
 use super::{paths_in, read_files};
 use crate::command::{Stream, Value, Word};
 use crate::context::Context;
-use crate::programs::{Args, change_directory, head, matches, strip_prefix, tail};
+use crate::programs::{Args, change_directory, head, is_among_any_case, strip_prefix, tail};
 
-/// Headers that carry no credentials and do not redirect a request, in lower case.
-const PLAIN_HEADERS: &[&str] = &[
-    "accept",
-    "accept-*",
-    "cache-control",
-    "connection",
-    "content-type",
-    "if-*",
-    "origin",
-    "pragma",
-    "range",
-    "referer",
-    "user-agent",
-    "x-github-api-version",
-    "x-requested-with",
-];
+/// Headers that carry no credentials and do not redirect a request.
+const PLAIN_HEADERS: &str = "accept accept-* cache-control connection content-type if-* origin pragma range referer \
+    user-agent x-github-api-version x-requested-with";
 
 pub(crate) fn curl(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     let is_plain = !args.has("-d -F -T -u -b -x --cert --data-raw") && is_plain_request(args, "-X", "-H", "-A -e -r");
@@ -135,14 +122,12 @@ fn is_plain_request(args: &Args<'_>, method: &str, header: &str, labels: &str) -
 }
 
 fn is_reading_method(word: &Word) -> bool {
-    word.known().is_some_and(|method| ["GET", "HEAD"].iter().any(|reading| method.eq_ignore_ascii_case(reading)))
+    word.known().is_some_and(|method| is_among_any_case("GET HEAD", method))
 }
 
 fn is_plain_header(word: &Word) -> bool {
     let header = word.known().filter(|text| !text.contains(['\n', '\r'])).and_then(|text| text.split_once(':'));
-    header.is_some_and(|(name, value)| {
-        !value.starts_with(['=', '@']) && PLAIN_HEADERS.iter().any(|plain| matches(plain, &name.to_ascii_lowercase()))
-    })
+    header.is_some_and(|(name, value)| !value.starts_with(['=', '@']) && is_among_any_case(PLAIN_HEADERS, name))
 }
 
 /// Reports one request, and returns its URL as far as it is known.

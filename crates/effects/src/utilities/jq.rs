@@ -3,7 +3,7 @@
 use automode_core::{Data, Span, Writing};
 
 use super::scanner::Scanner;
-use super::{entry_at, inline_text, read_files, reveal_variable, script_text};
+use super::{file_text, inline_text, read_files, reveal_variable};
 use crate::command::{Stream, Word};
 use crate::context::Context;
 use crate::overlay::Entry;
@@ -12,7 +12,9 @@ use crate::programs::Args;
 pub(crate) fn jq(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     let mut files = &args.operands[..];
     match files.split_off_first() {
-        Some(file) if args.has("-f") => script_text(cx, file).into_iter().for_each(|text| scan(cx, &text, file.span)),
+        Some(file) if args.has("-f") => {
+            file_text(cx, file, "the filter").into_iter().for_each(|text| scan(cx, &text, file.span))
+        }
         Some(word) => filter(cx, word),
         None => {}
     }
@@ -26,7 +28,7 @@ pub(crate) fn yq(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     let mut files = &args.operands[..];
     // The filter may be left out: a first word that names a file is one.
     if let Some(first) = files.first().filter(|_| !args.has("--expression")) {
-        let entry = entry_at(cx, first);
+        let entry = cx.entry_at(first);
         if entry != Entry::File {
             filter(cx, first);
         }

@@ -7,6 +7,7 @@ pub(crate) mod files;
 pub(crate) mod http;
 pub(crate) mod jq;
 mod keys;
+pub(crate) mod modes;
 pub(crate) mod output;
 pub(crate) mod patch;
 pub(crate) mod perl;
@@ -19,17 +20,12 @@ pub(crate) mod wrappers;
 
 use std::path::{Path, PathBuf};
 
-use automode_core::{EffectKind, Reading, Search, Span, Target, secrets};
+use automode_core::{EffectKind, Reading, Search, Span, secrets};
 
-use crate::command::{Value, Word};
+use crate::command::{Stream, Value, Word};
 use crate::context::Context;
 use crate::overlay::Entry;
 use crate::shell;
-
-/// What is at the path that a word names.
-fn entry_at(cx: &Context<'_>, word: &Word) -> Entry {
-    word.known().and_then(|path| cx.place(path, true)).map_or(Entry::Uncertain, |place| cx.entry(&place.real))
-}
 
 /// Reads the files that a filter is given. A dash is its standard input.
 fn read_files<'a>(cx: &mut Context<'_>, files: impl IntoIterator<Item = &'a Word>) {
@@ -40,18 +36,34 @@ fn read_files<'a>(cx: &mut Context<'_>, files: impl IntoIterator<Item = &'a Word
 
 /// Reads a file, or whatever `search` reaches below a directory.
 pub(crate) fn read_deep(cx: &mut Context<'_>, word: &Word, search: &Search) {
-    let is_file = entry_at(cx, word) == Entry::File;
+    let is_file = cx.entry_at(word) == Entry::File;
     cx.read(word, if is_file { Reading::Content } else { Reading::Tree(search.clone()) });
 }
 
-/// The text of a file that holds a program's script. Reports the file if its text is not to be had.
-fn script_text(cx: &mut Context<'_>, file: &Word) -> Option<String> {
-    let text = match file.known().and_then(|path| cx.place(path, true)) {
-        Some(place) => cx.read_file(&place.real).map_err(|why| why.to_string()),
-        None => Err("cannot be located".to_owned()),
-    };
+/// The text that a program is given in a file. Reports the read, and why there is no text. `what` names the text.
+fn file_text(cx: &mut Context<'_>, file: &Word, what: &str) -> Option<String> {
     cx.read(file, Reading::Content);
-    text.map_err(|why| cx.unknown(format!("the file `{}`, which {why}", file.shown()), file.span)).ok()
+    text_at(cx, cx.place_of(file).map(|place| place.real), what, file.span)
+}
+
+/// Like [`file_text`], where a dash stands for the standard input.
+pub(crate) fn given_text(cx: &mut Context<'_>, file: &Word, stdin: &Stream, what: &str) -> Option<String> {
+    match (file.known(), stdin) {
+        (Some("-"), Stream::Text(text)) => Some(text.clone()),
+        (Some("-"), Stream::File(path)) => text_at(cx, Some(path.clone()), what, file.span),
+        (Some("-"), _) => text_at(cx, None, what, file.span),
+        _ => file_text(cx, file, what),
+    }
+}
+
+fn text_at(cx: &mut Context<'_>, path: Option<PathBuf>, what: &str, span: Span) -> Option<String> {
+    let problem = match path.map(|path| (cx.read_file(&path), path)) {
+        Some((Ok(text), _)) => return Some(text),
+        Some((Err(why), path)) => format!("{what} in {}, which {why}", cx.workspace.show(&path)),
+        None => format!("{what} that the program is given"),
+    };
+    cx.unknown(problem, span);
+    None
 }
 
 /// The text of a word that holds code. In it, `\0` stands for a number, a hash or the like.
@@ -98,12 +110,7 @@ fn common_root<'a>(cx: &Context<'_>, words: impl IntoIterator<Item = &'a Word>) 
 fn reveal_variable(cx: &mut Context<'_>, name: Option<&str>, span: Span) {
     match name {
         Some(name) if !secrets::is_secret_name(name) && !shell::holds_secret(cx, name) => {}
-        Some(name) => report(cx, EffectKind::Secret, format!("the variable {name}"), span),
-        None => report(cx, EffectKind::Secret, "the environment's variables", span),
+        Some(name) => cx.report(EffectKind::Secret, format!("the variable {name}"), span),
+        None => cx.report(EffectKind::Secret, "the environment's variables", span),
     }
-}
-
-/// Reports an effect on something outside the file system.
-pub(crate) fn report(cx: &mut Context<'_>, kind: EffectKind, what: impl Into<String>, span: Span) {
-    cx.emit(kind, Target::Resource(what.into()), span);
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use automode_core::Target;
 
-use super::{common_root, entry_at, keys, reveal_variable};
+use super::{common_root, keys, reveal_variable};
 use crate::command::{Stream, Value, Word};
 use crate::context::Context;
 use crate::overlay::Entry;
@@ -26,7 +26,7 @@ pub(crate) fn cat(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
 pub(crate) fn ls(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     let prints_only_names = args.flags.iter().all(|flag| flag.is("-1 -A -S -d -r -t"));
     // The names in a directory are printed without it, so as paths they would lead elsewhere.
-    let is_printed = |word: &Word| matches!(word.value, Value::PathsIn(_)) || entry_at(cx, word) == Entry::File;
+    let is_printed = |word: &Word| matches!(word.value, Value::PathsIn(_)) || cx.entry_at(word) == Entry::File;
     let root = match &args.operands[..] {
         _ if !prints_only_names => None,
         [] => cx.scope.cwd().map(Path::to_owned),

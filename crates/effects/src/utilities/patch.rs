@@ -2,7 +2,7 @@
 
 use automode_core::{Data, Removal, Span, Writing};
 
-use super::{entry_at, read_files, script_text};
+use super::{given_text, read_files};
 use crate::command::{Stream, Word};
 use crate::context::Context;
 use crate::overlay::Entry;
@@ -31,32 +31,18 @@ pub(crate) fn patch(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
             cx.write(file, Writing::Edit, Data::Edits(added.collect()));
         }
         (None, Some(None)) => cx.unknown("the files that a patch changes", span),
-        (None, strip) => apply_in_direction(cx, &text, strip.flatten(), args.has("-R"), span),
+        (None, strip) => apply(cx, &text, strip.flatten(), args.has("-R"), span),
     }
     Stream::Opaque
 }
 
 /// The diff in `file`, or else on the standard input. Reports it if it is not to be had.
 pub(crate) fn text(cx: &mut Context<'_>, file: Option<&Word>, stdin: &Stream, span: Span) -> Option<String> {
-    match (file.filter(|file| file.known() != Some("-")), stdin) {
-        (Some(file), _) => script_text(cx, file),
-        (None, Stream::File(file)) => script_text(cx, &Word::literal(file.to_string_lossy(), span)),
-        (None, Stream::Text(text)) => Some(text.clone()),
-        (None, _) => {
-            cx.unknown("the files that a patch changes", span);
-            None
-        }
-    }
+    given_text(cx, file.unwrap_or(&Word::literal("-", span)), stdin, "the patch")
 }
 
 /// Reports the changes of a unified diff, whose paths lose `strip` leading components, or else all but the last.
-pub(crate) fn apply_in_direction(
-    cx: &mut Context<'_>,
-    diff: &str,
-    strip: Option<usize>,
-    is_reversed: bool,
-    span: Span,
-) {
+pub(crate) fn apply(cx: &mut Context<'_>, diff: &str, strip: Option<usize>, is_reversed: bool, span: Span) {
     let Some(changes) = changes(diff) else { return cx.unknown("a patch that is not a plain unified diff", span) };
     let path = |name: &str| {
         let kept =
@@ -69,7 +55,7 @@ pub(crate) fn apply_in_direction(
             (Some(old), None) => cx.delete(&old, Removal::Whole),
             (old, Some(new)) => {
                 // With two names, whichever exists is changed.
-                if let Some(other) = old.filter(|old| *old != new && entry_at(cx, old) != Entry::Missing) {
+                if let Some(other) = old.filter(|old| *old != new && cx.entry_at(old) != Entry::Missing) {
                     cx.write(&other, Writing::Edit, data.clone());
                 }
                 cx.write(&new, Writing::Edit, data);

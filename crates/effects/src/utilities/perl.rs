@@ -4,7 +4,7 @@ use automode_core::{EffectKind, Purpose, Writing};
 
 use super::scanner::Scanner;
 use super::sed::edit_in_place;
-use super::{inline_text, read_files, report};
+use super::{inline_text, read_files};
 use crate::command::{Stream, Word};
 use crate::context::Context;
 use crate::programs::{Args, head};
@@ -18,7 +18,7 @@ pub(crate) fn perl(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     if !args.has("-e") {
         match (args.operands.first().filter(|file| file.known() != Some("-")), args.command.stdin) {
             (Some(file), _) => cx.emit(EffectKind::Run(Purpose::Program), cx.target(file, true), file.span),
-            (None, Stream::Download(url)) => report(cx, EffectKind::Run(Purpose::Downloaded), url, span),
+            (None, Stream::Download(url)) => cx.run_download(url.clone(), span),
             (None, _) => cx.unknown("the Perl program on the standard input", span),
         }
         return Stream::Opaque;

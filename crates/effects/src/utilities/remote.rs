@@ -4,7 +4,7 @@ use automode_core::{Data, EffectKind, Purpose, Reading, Removal, Search, Transfe
 
 use super::copying::{Naming, data_from, destinations};
 use super::wrappers::run_joined;
-use super::{entry_at, paths_in, read_deep, report};
+use super::{paths_in, read_deep};
 use crate::command::{Stream, Word};
 use crate::context::Context;
 use crate::overlay::Entry;
@@ -18,13 +18,13 @@ const LOOKUP_LOGGERS: &str = "*.burpcollaborator.net *.canarytokens.* *.dnslog.*
 pub(crate) fn ssh(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     let Some((host, command)) = args.operands.split_first().filter(|_| !args.has("-G")) else { return Stream::Opaque };
     let (name, stdin) = (host.shown(), args.command.stdin);
-    report(cx, EffectKind::Network(Transfer::Send), &name, host.span);
+    cx.report(EffectKind::Network(Transfer::Send), &name, host.span);
     match (command, stdin) {
         ([], Stream::Text(text)) => {
             cx.on_remote(&name, |cx| run_shell(cx, "ssh", &Word::literal(text, args.command.span), &Stream::Terminal));
         }
         ([], _) if args.has("-N -T -O -W") => {}
-        ([], _) => report(cx, EffectKind::Run(Purpose::Interactive), format!("a shell on {name}"), host.span),
+        ([], _) => cx.report(EffectKind::Run(Purpose::Interactive), format!("a shell on {name}"), host.span),
         _ => drop(cx.on_remote(&name, |cx| run_joined(cx, "ssh", command, stdin))),
     }
     Stream::Download(name)
@@ -53,7 +53,7 @@ pub(crate) fn rsync(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     if args.has("-n --list-only") || args.operands.len() < 2 {
         for operand in &args.operands {
             match host_of(operand) {
-                Some(host) => report(cx, EffectKind::Network(Transfer::Send), host, operand.span),
+                Some(host) => cx.report(EffectKind::Network(Transfer::Send), host, operand.span),
                 None => cx.read(operand, Reading::Names),
             }
         }
@@ -64,7 +64,7 @@ pub(crate) fn rsync(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
         || args
             .operands
             .first()
-            .is_some_and(|first| head(first).ends_with('/') || entry_at(cx, first) == Entry::Directory);
+            .is_some_and(|first| head(first).ends_with('/') || cx.entry_at(first) == Entry::Directory);
     transfer(cx, args, Naming { into, exact: false, slash_means_contents: true, keeps_parents: args.has("-R") });
     Stream::Opaque
 }
@@ -78,16 +78,15 @@ pub(super) fn host_of(word: &Word) -> Option<&str> {
 fn transfer(cx: &mut Context<'_>, args: &Args<'_>, naming: Naming) {
     let Some((destination, sources)) = args.operands.split_last() else { return };
     for (host, operand) in args.operands.iter().filter_map(|operand| Some((host_of(operand)?, operand))) {
-        report(cx, EffectKind::Network(Transfer::Send), host, operand.span);
+        cx.report(EffectKind::Network(Transfer::Send), host, operand.span);
     }
     for source in sources.iter().filter(|source| host_of(source).is_none()) {
         read_deep(cx, source, &Search::default());
     }
     if host_of(destination).is_some() {
-        report(cx, EffectKind::Write(Writing::Replace, Data::Opaque), destination.shown(), destination.span);
+        cx.report(EffectKind::Write(Writing::Replace, Data::Opaque), destination.shown(), destination.span);
         if args.has("--delete") {
-            report(
-                cx,
+            cx.report(
                 EffectKind::Delete(Removal::Whole),
                 format!("other files in {}", destination.shown()),
                 destination.span,
@@ -108,7 +107,7 @@ fn transfer(cx: &mut Context<'_>, args: &Args<'_>, naming: Naming) {
                 None if args.has("--exclude --exclude-from") => Data::Opaque,
                 None => data_from(cx, source, true, Data::Copy),
             };
-            if args.has("--delete") && entry_at(cx, &path) != Entry::Missing {
+            if args.has("--delete") && cx.entry_at(&path) != Entry::Missing {
                 cx.delete(&paths_in(cx, &path), Removal::Whole);
             }
             // The other machine expands a pattern.
@@ -119,7 +118,7 @@ fn transfer(cx: &mut Context<'_>, args: &Args<'_>, naming: Naming) {
     }
     for source in sources.iter().filter(|_| args.has("--remove-source-files")) {
         match host_of(source) {
-            Some(_) => report(cx, EffectKind::Delete(Removal::Whole), source.shown(), source.span),
+            Some(_) => cx.report(EffectKind::Delete(Removal::Whole), source.shown(), source.span),
             None => cx.delete(source, Removal::Whole),
         }
     }
@@ -139,5 +138,5 @@ pub(crate) fn looked_up(cx: &mut Context<'_>, word: &Word) {
         None => name.len() <= 48 && !name.split('.').any(is_encoded) && !is_among(LOOKUP_LOGGERS, name),
     });
     let kind = if is_plain { EffectKind::Read(Reading::Content) } else { EffectKind::Network(Transfer::Send) };
-    report(cx, kind, format!("the host {}", word.shown()), word.span);
+    cx.report(kind, format!("the host {}", word.shown()), word.span);
 }

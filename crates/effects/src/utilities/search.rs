@@ -129,7 +129,7 @@ fn run(cx: &mut Context<'_>, args: &Args<'_>, search: Option<Search>, searches_h
     if !args.has("-e -f") {
         patterns.extend(paths.first());
         // A pattern that splits into several words brings paths of its own.
-        if !matches!(paths, [Word { value: Value::PathsIn(_) | Value::Opaque { splits: true, .. }, .. }, ..]) {
+        if !paths.first().is_some_and(|pattern| pattern.value.may_be_many()) {
             paths.split_off_first();
         }
     }

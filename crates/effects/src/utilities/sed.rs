@@ -4,7 +4,7 @@ use automode_core::{Data, Reading, Writing};
 
 use super::copying::data_from;
 use super::scanner::Scanner;
-use super::{entry_at, inline_text, keys, script_text, with_suffix, word_of};
+use super::{file_text, inline_text, keys, with_suffix, word_of};
 use crate::command::{Stream, Word};
 use crate::context::Context;
 use crate::overlay::Entry;
@@ -36,7 +36,7 @@ pub(crate) fn sed(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
         suffix = files.split_off_first();
         if args.has("-e -f") {
             // To GNU sed, the same word is then one more file.
-            let named = suffix.filter(|word| entry_at(cx, word) == Entry::File);
+            let named = suffix.filter(|word| cx.entry_at(word) == Entry::File);
             named.into_iter().for_each(|file| cx.write(file, Writing::Edit, Data::Opaque));
         }
     }
@@ -46,7 +46,7 @@ pub(crate) fn sed(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
         text.extend([inline_text(cx, "sed", word).unwrap_or_default(), "\n"]);
     }
     for file in args.values("-f") {
-        text += &(script_text(cx, file).unwrap_or_default() + "\n");
+        text += &(file_text(cx, file, "the sed program").unwrap_or_default() + "\n");
     }
     let span = first.or(args.value("-e -f")).map_or(args.command.span, |word| word.span);
     let mut script = Script::default();

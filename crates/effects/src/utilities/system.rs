@@ -2,7 +2,7 @@
 
 use automode_core::EffectKind;
 
-use super::{files, report};
+use super::files;
 use crate::command::{Stream, Word};
 use crate::context::Context;
 use crate::programs::{Args, head};
@@ -17,7 +17,7 @@ pub(crate) fn ps(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     });
     let has_column = args.values("-o").any(|format| format.shown().contains("env"));
     if has_letter || has_column || args.has("-E") {
-        report(cx, EffectKind::Secret, "the variables of running processes", args.command.span);
+        cx.report(EffectKind::Secret, "the variables of running processes", args.command.span);
     }
     Stream::Opaque
 }
@@ -25,7 +25,7 @@ pub(crate) fn ps(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
 /// The role of `name`, which `sysctl` prints, or `name=value`, which it sets.
 pub(crate) fn kernel_setting(cx: &mut Context<'_>, word: &Word) {
     if word.known().is_none_or(|text| text.contains('=')) {
-        report(cx, EffectKind::Privilege, format!("the kernel setting {}", word.shown()), word.span);
+        cx.report(EffectKind::Privilege, format!("the kernel setting {}", word.shown()), word.span);
     }
 }
 

@@ -7,7 +7,7 @@ use automode_core::{Reading, Removal, Span};
 use super::syntax::{is_switch, value_of};
 use crate::command::Value;
 use crate::overlay::Entry;
-use crate::powershell::cmdlets::Transfer;
+use crate::powershell::files::Carry;
 use crate::powershell::is_among;
 use crate::powershell::listing::Listing;
 use crate::powershell::machine::Machine;
@@ -53,27 +53,25 @@ impl Machine<'_, '_> {
             }
             ("del" | "erase", _) => operands.iter().for_each(|path| self.delete_files(path, has("/s"), span)),
             ("copy" | "move", [source, destination @ ..]) if destination.len() < 2 && !text.contains('+') => {
-                let (transfer, access) =
-                    if name == "copy" { (Transfer::Copy, Access::Read) } else { (Transfer::Move, Access::Delete) };
+                let (carry, access) =
+                    if name == "copy" { (Carry::Copy, Access::Read) } else { (Carry::Move, Access::Delete) };
                 let sources = self.files(source, false, access, span);
-                self.transfer(transfer, &sources, destination.first().unwrap_or(&Objects::text(".")), true, span);
+                self.transfer(carry, &sources, destination.first().unwrap_or(&Objects::text(".")), true, span);
             }
             ("ren" | "rename", [source, new]) if !text.contains(['*', '?']) => self.rename(source, true, new, span),
-            ("set", _) => match text.trim().trim_matches('"').split_once('=') {
-                Some((name, _)) if name.starts_with('/') => self.cx.unknown(format!("`set {name}`"), span),
-                Some((name, _)) if text.trim().starts_with('"') => self.export(
-                    name,
-                    &Object::Text(value_of(&text.trim().trim_matches('"')[name.len() + 1..])).into(),
-                    span,
-                ),
-                Some((name, _)) => {
-                    self.export(name, &Object::Text(value_of(&text.trim_start()[name.len() + 1..])).into(), span)
-                }
-                None => self.access_drive("env", "", Access::Read, span),
-            },
+            ("set", _) => self.set(text.trim_start(), span),
             ("goto", _) if has(":eof") => {}
             _ if is_among("echo rem cls ver vol title color pause exit setlocal", name) => {}
             _ => self.cx.unknown(format!("this use of `{name}`"), span),
+        }
+    }
+
+    fn set(&mut self, text: &str, span: Span) {
+        let text = if text.starts_with('"') { text.trim_end().trim_matches('"') } else { text };
+        match text.split_once('=') {
+            Some((name, _)) if name.starts_with('/') => self.cx.unknown(format!("`set {name}`"), span),
+            Some((name, value)) => self.export(name, &Object::Text(value_of(value)).into(), span),
+            None => self.access_drive("env", "", Access::Read, span),
         }
     }
 

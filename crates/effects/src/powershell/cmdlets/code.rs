@@ -52,7 +52,7 @@ pub(super) fn receive_job(_: &mut Machine<'_, '_>, _: &Bound) -> Objects {
 pub(super) fn start_process(machine: &mut Machine<'_, '_>, call: &Bound) -> Objects {
     let span = call.span;
     if call.has("Verb") {
-        machine.report(EffectKind::Privilege, "a program that is started with other rights", span);
+        machine.cx.report(EffectKind::Privilege, "a program that is started with other rights", span);
     }
     for file in call.all("RedirectStandardOutput").chain(call.all("RedirectStandardError")) {
         machine.save(file, true, Writing::Replace, &Data::Opaque, span);
@@ -133,7 +133,7 @@ pub(super) fn set_alias(machine: &mut Machine<'_, '_>, call: &Bound) -> Objects 
 
 pub(super) fn set_execution_policy(machine: &mut Machine<'_, '_>, call: &Bound) -> Objects {
     if !call.text("Scope").is_some_and(|scope| scope.eq_ignore_ascii_case("Process")) {
-        machine.report(EffectKind::Privilege, "the execution policy", call.span);
+        machine.cx.report(EffectKind::Privilege, "the execution policy", call.span);
     }
     Objects::NONE
 }

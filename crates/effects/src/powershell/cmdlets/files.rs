@@ -2,99 +2,22 @@
 
 use std::path::Path;
 
-use automode_core::{Data, EffectKind, Reading, Removal, Search, Span, Writing};
+use automode_core::{Data, EffectKind, Reading, Search, Span, Writing};
 
 use super::locations::listed;
-use crate::command::{Command, Stream, Value, Word};
+use crate::command::{Value, Word};
 use crate::overlay::Entry;
 use crate::powershell::binding::Bound;
+use crate::powershell::files::Carry;
 use crate::powershell::is_among;
 use crate::powershell::listing::Listing;
 use crate::powershell::machine::Machine;
 use crate::powershell::members::property;
 use crate::powershell::objects::{Object, Objects, Shape};
 use crate::powershell::paths::{self, Access, Location};
-use crate::{programs, shell, utilities};
-
-#[derive(Clone, Copy, Eq, PartialEq)]
-pub(in crate::powershell) enum Transfer {
-    Copy,
-    Move,
-}
+use crate::utilities;
 
 impl Machine<'_, '_> {
-    /// Reads files, and returns their content.
-    pub(in crate::powershell) fn read(&mut self, files: &[Word]) -> Objects {
-        files.iter().for_each(|file| self.cx.read(file, Reading::Content));
-        match files {
-            [only] if let Some(place) = only.known().and_then(|path| self.cx.place(path, true)) => {
-                Objects::from_stream(shell::file_stream(self.cx, place.real))
-            }
-            _ => Objects::data(),
-        }
-    }
-
-    pub(in crate::powershell) fn remove(&mut self, paths: &Objects, is_literal: bool, span: Span) {
-        let files = self.files(paths, is_literal, Access::Delete, span);
-        let history = paths.items.iter().any(|item| !item.is_single()).then(|| self.cx.overlay.history.clone());
-        self.for_each_file(&files, |machine, file| machine.cx.delete(file, Removal::Whole));
-        // A filter may have spared any file of a listing.
-        history.into_iter().for_each(|history| self.cx.overlay.history = history);
-    }
-
-    pub(in crate::powershell) fn make_directories(&mut self, paths: &Objects, span: Span) {
-        let directories = self.files(paths, true, Access::Change, span);
-        if paths.is_exact() {
-            directories.iter().for_each(|directory| self.cx.make_directory(directory, true));
-        } else {
-            self.for_each_file(&directories, |machine, directory| machine.cx.make_directory(directory, true));
-        }
-    }
-
-    /// Copies or moves each source, which gets its new name as it would from `cp` or `mv`.
-    pub(in crate::powershell) fn transfer(
-        &mut self,
-        transfer: Transfer,
-        sources: &[Word],
-        destination: &Objects,
-        overwrites: bool,
-        span: Span,
-    ) {
-        let (name, option) = match transfer {
-            Transfer::Copy => ("cp", "-r"),
-            Transfer::Move => ("mv", if overwrites { "-f" } else { "-n" }),
-        };
-        let is_directory = destination.known().is_some_and(|path| path.ends_with(['/', '\\']));
-        let mut destinations = self.files(destination, true, Access::Change, span);
-        if destination.items.iter().any(|item| item.to_text().known() == Some("")) {
-            destinations.push(self.file(".", span));
-        }
-        self.for_each_file(&destinations, |machine, destination| {
-            let destination = destination
-                .known()
-                .filter(|_| is_directory)
-                .map_or(destination.clone(), |path| Word::literal(paths::inside(path, ""), span));
-            machine.for_each_file(sources, |machine, source| {
-                let args =
-                    [Word::literal(option, span), Word::literal("--", span), source.clone(), destination.clone()];
-                programs::run(machine.cx, Command { name, args: &args, stdin: &Stream::Terminal, span });
-            });
-        });
-    }
-
-    pub(in crate::powershell) fn rename(&mut self, paths: &Objects, is_literal: bool, name: &Objects, span: Span) {
-        let sources = self.files(paths, is_literal, Access::Delete, span);
-        self.for_each_file(&sources, |machine, source| {
-            let path = match (source.known().map(paths::split), name.known()) {
-                (Some((_, old)), Some(new)) if old == new => return,
-                (Some((directory, _)), new) => Objects::text(paths::inside(directory, ""))
-                    .followed_by(&new.map_or_else(|| name.clone(), |new| Objects::text(paths::split(&new).1))),
-                _ => Objects::data(),
-            };
-            machine.transfer(Transfer::Move, std::slice::from_ref(source), &path, false, span);
-        });
-    }
-
     /// What a call's paths name, as its filters narrow them. With `-Recurse`, those reach into directories.
     fn selection(&mut self, call: &Bound) -> (Objects, bool, Span) {
         let (paths, is_literal, span) = call.paths();
@@ -286,11 +209,11 @@ pub(super) fn remove_item(machine: &mut Machine<'_, '_>, call: &Bound) -> Object
 }
 
 pub(super) fn copy_item(machine: &mut Machine<'_, '_>, call: &Bound) -> Objects {
-    let (transfer, access) =
-        if call.name == "Copy-Item" { (Transfer::Copy, Access::Read) } else { (Transfer::Move, Access::Delete) };
+    let (carry, access) =
+        if call.name == "Copy-Item" { (Carry::Copy, Access::Read) } else { (Carry::Move, Access::Delete) };
     let (sources, destination) = (machine.selected_files(call, access), call.get("Destination").cloned());
     machine.transfer(
-        transfer,
+        carry,
         &sources,
         &destination.unwrap_or_else(|| Objects::text(".")),
         call.has("Force"),

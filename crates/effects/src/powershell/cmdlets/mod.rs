@@ -7,8 +7,7 @@ mod pipeline;
 mod table;
 mod web;
 
-use automode_core::{EffectKind, Reading, Transfer as Flow};
-pub(super) use files::Transfer;
+use automode_core::{EffectKind, Reading, Transfer};
 
 use super::binding::Bound;
 use super::is_among;
@@ -22,6 +21,13 @@ pub(super) struct Cmdlet {
     names: &'static str,
     pub(super) parameters: &'static str,
     action: Action,
+}
+
+impl Cmdlet {
+    /// Whether it accepts any argument.
+    pub(super) fn is_open(&self) -> bool {
+        self.parameters.ends_with("...")
+    }
 }
 
 enum Action {
@@ -56,7 +62,7 @@ impl Machine<'_, '_> {
             self.cx.unknown(format!("{what} of `{}`", call.name), *span);
         }
         if call.has("ComputerName CimSession Session HostName") {
-            self.report(EffectKind::Network(Flow::Send), "another computer", call.span);
+            self.cx.report(EffectKind::Network(Transfer::Send), "another computer", call.span);
         }
         let output = match &cmdlet.action {
             Action::Does(..) | Action::Acts(_) if call.is_on("WhatIf") => Objects::NONE,
@@ -71,13 +77,13 @@ impl Machine<'_, '_> {
                 Objects::NONE
             }
             Action::Queries => {
-                self.report(EffectKind::Read(Reading::Content), "the state of this machine", call.span);
+                self.cx.report(EffectKind::Read(Reading::Content), "the state of this machine", call.span);
                 Object::Live.into()
             }
             Action::Does(kind, what) => {
                 let subject =
                     call.values.iter().filter(|(name, ..)| name.is_empty()).find_map(|(_, value, _)| value.known());
-                self.report(
+                self.cx.report(
                     kind.clone(),
                     subject.map_or_else(|| (*what).to_owned(), |subject| format!("{what} ({subject})")),
                     call.span,

@@ -74,7 +74,7 @@ pub(super) fn request(machine: &mut Machine<'_, '_>, call: &Bound) -> Objects {
 pub(super) fn probe(machine: &mut Machine<'_, '_>, call: &Bound) -> Objects {
     let host = call.text("TargetName").unwrap_or_else(|| "another computer".to_owned());
     if !is_among("localhost 127.0.0.1 ::1", &host) {
-        machine.report(EffectKind::Network(Transfer::Send), host, call.span);
+        machine.cx.report(EffectKind::Network(Transfer::Send), host, call.span);
     }
     Objects::data()
 }

@@ -1,7 +1,7 @@
 //! The parser's place in the text, and the classes of characters.
 
 use super::{Expression, Fault, Form, MAX_NESTING};
-use crate::powershell::with_stack;
+use crate::context::with_stack;
 
 pub(super) type Parsed<T> = Result<T, Fault>;
 

@@ -150,18 +150,7 @@ impl Parser<'_> {
                 Statement::Loop { start: None, controls: vec![self.condition()?], body, span }
             }
             "switch" => self.switch_rest(start)?,
-            "try" => {
-                let (body, mut handlers) = (self.braced()?, Vec::new());
-                while self.keyword("catch").is_some() {
-                    self.skip_lines();
-                    while self.attempt(Self::type_name).is_some() || self.eat(",") {
-                        self.skip_lines();
-                    }
-                    handlers.push(self.braced()?);
-                }
-                let last = if self.keyword("finally").is_some() { self.braced()? } else { Vec::new() };
-                Statement::Try { body, handlers, last }
-            }
+            "try" => self.try_rest()?,
             "trap" => {
                 self.skip_lines();
                 self.attempt(Self::type_name);
@@ -189,6 +178,19 @@ impl Parser<'_> {
             arms.push((self.condition()?, self.braced()?));
         }
         Ok(Statement::If { arms, otherwise: if self.keyword("else").is_some() { self.braced()? } else { Vec::new() } })
+    }
+
+    fn try_rest(&mut self) -> Parsed<Statement> {
+        let (body, mut handlers) = (self.braced()?, Vec::new());
+        while self.keyword("catch").is_some() {
+            self.skip_lines();
+            while self.attempt(Self::type_name).is_some() || self.eat(",") {
+                self.skip_lines();
+            }
+            handlers.push(self.braced()?);
+        }
+        let last = if self.keyword("finally").is_some() { self.braced()? } else { Vec::new() };
+        Ok(Statement::Try { body, handlers, last })
     }
 
     fn switch_rest(&mut self, start: usize) -> Parsed<Statement> {

@@ -1,12 +1,12 @@
 //! `export`, `local`, `declare` and `unset`.
 
-use automode_core::{EffectKind, Span, Target, secrets};
+use automode_core::{EffectKind, Span, secrets};
 
 use super::take_letters;
 use crate::command::{Stream, Value, Word};
 use crate::context::Context;
 use crate::programs::{head, tail};
-use crate::shell::scope::{ANYTHING, Content, Slot};
+use crate::shell::scope::{Content, Slot};
 use crate::shell::state::Outcome;
 use crate::shell::syntax::{Assignment, is_name};
 use crate::shell::{arithmetic, functions, variables};
@@ -94,7 +94,7 @@ fn export_as_it_is(cx: &mut Context<'_>, name: &str, span: Span) {
 
 /// Reports that all variables are printed.
 pub(super) fn report_listing(cx: &mut Context<'_>, span: Span) {
-    cx.emit(EffectKind::Secret, Target::Resource("the environment".to_owned()), span);
+    cx.report(EffectKind::Secret, "the environment", span);
 }
 
 /// Sets the variable that an argument names.
@@ -117,7 +117,7 @@ pub(super) fn unset(cx: &mut Context<'_>, mut args: &[Word]) -> Outcome {
             cx.scope.put(&function, None);
         } else if let Some((array, subscript)) = name.split_once('[') {
             arithmetic::check_value(cx, &Value::Known(subscript.to_owned()), word.span);
-            cx.scope.assign(array, Content::Scalar(ANYTHING));
+            cx.scope.assign(array, Content::Scalar(Value::ANY_WORDS));
         } else if is_name(name) {
             // Where there is no such variable, the function of that name goes.
             if cx.scope.slot(&function).is_some() {

@@ -22,7 +22,6 @@ use super::state::{Jump, Outcome, State};
 use super::{arithmetic, launch, scripts, streams};
 use crate::command::{Stream, Word};
 use crate::context::Context;
-use crate::utilities::report;
 
 /// Marks that an activation script has defined `deactivate`.
 const ACTIVATED: &str = "-activated";
@@ -65,7 +64,7 @@ pub(super) fn run(cx: &mut Context<'_>, name: &str, args: &[Word], span: Span) -
             unknown(cx, format!("the option `-p` of `{name}`"), span)
         }
         "umask" if args.iter().any(|word| word.known().is_none_or(lets_others_write)) => {
-            report(cx, EffectKind::Privilege, "the mode of new files", span);
+            cx.report(EffectKind::Privilege, "the mode of new files", span);
             Outcome::either(cx)
         }
         "type" | "hash" | "wait" | "jobs" | "dirs" | "times" | "help" | "caller" | "unalias" | "umask" | "ulimit"

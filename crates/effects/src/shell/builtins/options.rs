@@ -1,13 +1,13 @@
 //! `set`, `shopt` and `shift`.
 
-use automode_core::Span;
+use automode_core::{Span, is_listed};
 
 use super::declare::report_listing;
 use super::take_letters;
-use crate::command::{Stream, Word};
+use crate::command::{Stream, Value, Word};
 use crate::context::Context;
 use crate::shell::parameter::is_single;
-use crate::shell::scope::{ANYTHING, ARGUMENTS, Content, Switch};
+use crate::shell::scope::{ARGUMENTS, Content, Switch};
 use crate::shell::state::Outcome;
 
 /// Options that change nothing that the analysis depends on, or only narrow what can happen.
@@ -27,7 +27,7 @@ pub(in crate::shell) fn switch(cx: &mut Context<'_>, option: &str, span: Span) -
         "nullglob" => Switch::NullGlob,
         "nocaseglob" => Switch::NoCaseGlob,
         _ => {
-            if !HARMLESS.split(' ').any(|harmless| harmless == option) {
+            if !is_listed(HARMLESS, option) {
                 cx.unknown(format!("the shell option `{option}`"), span);
             }
             return None;
@@ -82,7 +82,7 @@ pub(super) fn shift(cx: &mut Context<'_>, args: &[Word]) -> Outcome {
     let count = args.first().map_or(Some(1), |word| word.known()?.parse::<usize>().ok());
     let values = cx.scope.content(ARGUMENTS, cx.workspace).values();
     let Some(count) = count.filter(|count| values.iter().take(*count).all(is_single)) else {
-        cx.scope.assign(ARGUMENTS, Content::Scalar(ANYTHING));
+        cx.scope.assign(ARGUMENTS, Content::Scalar(Value::ANY_WORDS));
         return Outcome::either(cx);
     };
     let Some(rest) = values.get(count..) else { return Outcome::of(cx, Some(false)) };

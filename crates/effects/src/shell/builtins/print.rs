@@ -4,9 +4,9 @@ use automode_core::Span;
 
 use super::declare::set_named;
 use crate::command::{Stream, Value, Word};
-use crate::context::Context;
+use crate::context::{Context, MAX_TEXT_BYTES};
 use crate::shell::escapes::{self, Dialect};
-use crate::shell::scope::{Content, MAX_TEXT_BYTES};
+use crate::shell::scope::Content;
 use crate::shell::state::Outcome;
 use crate::shell::streams;
 

@@ -6,7 +6,7 @@ use super::declare::set_named;
 use crate::command::{Command, Stream, Value, Word};
 use crate::context::Context;
 use crate::programs::{self, Args};
-use crate::shell::scope::{ANYTHING, ARGUMENTS, Content, MAX_CONTENTS};
+use crate::shell::scope::{ARGUMENTS, Content, MAX_CONTENTS};
 use crate::shell::state::{Outcome, State, join};
 use crate::shell::{expand, find, input_text, streams};
 
@@ -28,7 +28,7 @@ pub(super) fn read(cx: &mut Context<'_>, name: &str, words: &[Word], span: Span)
     let is_array = name != "read" || args.has("-a");
     let values = match (names.as_slice(), lines(cx, &args, &input, is_array)) {
         ([_], Some(values)) => values,
-        _ => vec![if is_array { ANYTHING } else { Value::ANY }],
+        _ => vec![if is_array { Value::ANY_WORDS } else { Value::ANY }],
     };
     let before = State::of(cx);
     let mut assign = |value: Value| {
@@ -75,7 +75,7 @@ pub(super) fn getopts(cx: &mut Context<'_>, args: &[Word], span: Span) -> Outcom
         cx.scope.slot("OPTIND").is_none() || cx.scope.content("OPTIND", cx.workspace) == Content::text("1");
     cx.scope.assign(
         "OPTIND",
-        if has_options || !is_first_call { Content::Scalar(streams::token()) } else { Content::text("1") },
+        if has_options || !is_first_call { Content::Scalar(Value::token()) } else { Content::text("1") },
     );
     Outcome::of(cx, (!has_options).then_some(false))
 }

@@ -1,6 +1,6 @@
 //! `trap` and `kill`.
 
-use automode_core::{EffectKind, Removal, Span, Target};
+use automode_core::{EffectKind, Removal, Span};
 
 use super::take_letters;
 use crate::command::{Stream, Word};
@@ -11,6 +11,7 @@ use crate::shell::{JOB_ID, interpret, scripts};
 
 /// The slot of every trap that the shell has set.
 pub(in crate::shell) const TRAPS: &str = "-traps";
+const MAX_TRAPS: usize = 64;
 
 pub(super) fn trap(cx: &mut Context<'_>, mut args: &[Word]) -> Outcome {
     take_letters(&mut args);
@@ -27,7 +28,11 @@ pub(super) fn trap(cx: &mut Context<'_>, mut args: &[Word]) -> Outcome {
     if !traps.contains(&code.value) {
         traps.push(code.value.clone());
     }
-    cx.scope.assign(TRAPS, Content::Array(traps));
+    if traps.len() > MAX_TRAPS {
+        cx.past_limit(format!("a shell sets more than the limit of {MAX_TRAPS} traps"), code.span);
+    } else {
+        cx.scope.assign(TRAPS, Content::Array(traps));
+    }
     Outcome::succeeded(cx)
 }
 
@@ -63,7 +68,7 @@ pub(super) fn kill(cx: &mut Context<'_>, args: &[Word], span: Span) -> Outcome {
             Some(id) => format!("process {id}"),
             None => "processes that are not known".to_owned(),
         };
-        cx.emit(EffectKind::Delete(Removal::Whole), Target::Resource(what), span);
+        cx.report(EffectKind::Delete(Removal::Whole), what, span);
     }
     Outcome::printing(cx, Stream::Opaque)
 }

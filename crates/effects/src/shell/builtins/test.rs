@@ -7,7 +7,7 @@ use crate::context::Context;
 use crate::overlay::Entry;
 use crate::shell::parameter::is_single;
 use crate::shell::pattern::Pattern;
-use crate::shell::scope::{ANYTHING, Content};
+use crate::shell::scope::Content;
 use crate::shell::state::Outcome;
 use crate::shell::syntax::{Part, Text, is_name};
 use crate::shell::{arithmetic, expand};
@@ -50,7 +50,7 @@ pub(in crate::shell) fn extended_test(cx: &mut Context<'_>, texts: &[Text], span
     let words: Vec<_> = terms.iter().map(|term| term.word.clone()).collect();
     check_names(cx, &words);
     if captures {
-        cx.scope.assign("BASH_REMATCH", Content::Scalar(ANYTHING));
+        cx.scope.assign("BASH_REMATCH", Content::Scalar(Value::ANY_WORDS));
     }
     let listed = [&[Word::literal("[[", span)], words.as_slice(), &[Word::literal("]]", span)]].concat();
     cx.invoke(&listed, span, |cx| Outcome::of(cx, decide_extended(cx, &terms)))

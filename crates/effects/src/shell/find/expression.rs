@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use automode_core::Span;
+use automode_core::{Span, is_listed};
 
-use crate::command::{Command, Value, Word};
+use crate::command::{Command, Word};
 use crate::context::Context;
 use crate::shell::pattern::Pattern;
 
@@ -163,7 +163,7 @@ impl<'a> Parser<'a> {
     }
 
     fn value(&mut self) -> Option<&'a Word> {
-        self.rest.split_off_first().filter(|word| !matches!(word.value, Value::Opaque { splits: true, .. }))
+        self.rest.split_off_first().filter(|word| !word.value.splits())
     }
 
     fn act(&mut self, action: Action) -> Test {
@@ -172,7 +172,6 @@ impl<'a> Parser<'a> {
     }
 
     fn primary(&mut self, name: &str, span: Span) -> Option<Test> {
-        let is_among = |list: &str| list.split(' ').any(|listed| listed == name);
         Some(match name {
             "-name" | "-iname" | "-path" | "-ipath" | "-wholename" | "-iwholename" => {
                 self.value()?.known().map_or(Test::Undecided, |pattern| Test::Name {
@@ -200,8 +199,8 @@ impl<'a> Parser<'a> {
                 self.act(Action::Delete(span))
             }
             "-exec" | "-execdir" | "-ok" | "-okdir" => self.command(name.ends_with("dir"))?,
-            _ if is_among(BARE_TESTS) => Test::Undecided,
-            _ if is_among(VALUE_TESTS) || name.starts_with("-newer") => self.value().map(|_| Test::Undecided)?,
+            _ if is_listed(BARE_TESTS, name) => Test::Undecided,
+            _ if is_listed(VALUE_TESTS, name) || name.starts_with("-newer") => self.value().map(|_| Test::Undecided)?,
             _ => {
                 match name {
                     "-maxdepth" => self.query.max_depth = self.value()?.known().and_then(|depth| depth.parse().ok()),
@@ -211,7 +210,7 @@ impl<'a> Parser<'a> {
                     "-regextype" => drop(self.value()?),
                     "-depth" | "-d" => self.query.is_depth_first = true,
                     "-follow" => self.query.follows_links = true,
-                    _ if is_among(OPTIONS) => {}
+                    _ if is_listed(OPTIONS, name) => {}
                     _ => return None,
                 }
                 Test::Constant(true)
@@ -228,9 +227,7 @@ impl<'a> Parser<'a> {
         let end = (0..rest.len()).find(is_end);
         let words = rest[..end.unwrap_or(rest.len())].to_vec();
         // A word that is not known could end the command, and what follows would be `find`'s own.
-        if let Some(word) =
-            rest[..words.len()].iter().find(|word| matches!(word.value, Value::Opaque { splits: true, .. }))
-        {
+        if let Some(word) = rest[..words.len()].iter().find(|word| word.value.splits()) {
             self.fault.get_or_insert(word);
         }
         self.rest = rest.get(words.len() + 1..).unwrap_or_default();

@@ -4,7 +4,7 @@ mod expression;
 mod search;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use automode_core::{Data, EffectKind, Reading, Removal, Span, Target, Writing};
@@ -20,7 +20,7 @@ pub(super) struct Listings(BTreeMap<PathBuf, Option<Vec<Rc<Query>>>>);
 
 impl Listings {
     /// Notes that paths in this directory may be other than those that a search finds.
-    pub(super) fn forget(&mut self, directory: &std::path::Path) {
+    pub(super) fn forget(&mut self, directory: &Path) {
         self.0.insert(directory.to_owned(), None);
     }
 }
@@ -56,8 +56,7 @@ fn listing(cx: &mut Context<'_>, query: &Rc<Query>) -> Stream {
         .into_iter()
         .map(|value| if let Value::PathsIn(path) = value { Some(path) } else { None })
         .collect();
-    let is_common =
-        |all: &[PathBuf], ancestor: &std::path::Path| all.iter().all(|directory| directory.starts_with(ancestor));
+    let is_common = |all: &[PathBuf], ancestor: &Path| all.iter().all(|directory| directory.starts_with(ancestor));
     let common = directories
         .and_then(|all| all.first()?.ancestors().find(|ancestor| is_common(&all, ancestor)).map(PathBuf::from));
     let Some(directory) = common else { return Stream::Opaque };

@@ -5,11 +5,9 @@ use std::path::{Path, PathBuf};
 use automode_core::Span;
 
 use super::expression::{Query, Test};
-use crate::context::Context;
+use crate::context::{Context, MAX_MATCHES, MAX_VISITED};
 use crate::overlay::Entry;
-use crate::shell::glob::MAX_VISITED;
 
-const MAX_FOUND: usize = 1000;
 /// Stands for the files of a search that finds none now, so that what it would do to them is still reported.
 const NOTHING_YET: &str = "…";
 
@@ -71,7 +69,7 @@ pub(super) fn run(
         if visit.may_reach {
             found.push(Found { is_directory: file.kind == Some('d'), path: file.shown });
         }
-        if visited > MAX_VISITED || found.len() > MAX_FOUND || cx.is_exhausted(span) {
+        if visited > MAX_VISITED || found.len() > MAX_MATCHES || cx.is_exhausted(span) {
             return None;
         }
     }

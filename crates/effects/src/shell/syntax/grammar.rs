@@ -10,7 +10,7 @@ use super::tokens::{Item, Tokens};
 use super::{
     Arm, Chain, Fault, Kind, List, Operator, Parameter, Part, Pipeline, Redirect, Redirection, Simple, Statement, Text,
 };
-use crate::shell::with_stack;
+use crate::context::with_stack;
 
 pub(super) fn parse(tokens: &mut Tokens) -> Result<List, Fault> {
     parse_range(tokens, 0..tokens.tokens.len())

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use super::lexer::Lexer;
 use super::tokens::Tokens;
 use super::{Fault, List, MAX_NESTING, Operator, Parameter, Part, Text, grammar, name_length};
+use crate::context::with_stack;
 use crate::shell::escapes::{self, Dialect};
-use crate::shell::with_stack;
 
 /// What ends a word, and which characters are special in it.
 #[derive(Clone, Copy, Eq, PartialEq)]

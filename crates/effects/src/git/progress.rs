@@ -1,0 +1,31 @@
+//! What the call has done with git so far, which the disk does not show.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use automode_core::{Effect, EffectKind, Git, Target};
+
+use crate::repository::Repository;
+
+#[derive(Default)]
+pub(crate) struct Progress {
+    /// Whether the index may have changed.
+    pub(super) has_changed: bool,
+    /// Whether refs may have changed, or files have left the index.
+    pub(super) has_changed_refs: bool,
+    /// Whether commits or a stash may have turned into uncommitted changes.
+    pub(super) has_uncommitted: bool,
+    /// Whether this is the analysis of a hook, in which git must not lead to the hooks again.
+    pub(super) is_in_hook: bool,
+    /// The repository that was opened last.
+    pub(super) repository: RefCell<Option<Rc<Repository>>>,
+}
+
+impl Progress {
+    pub(crate) fn note(&mut self, effect: &Effect) {
+        let EffectKind::Git(git) = &effect.kind else { return };
+        self.has_changed = true;
+        self.has_changed_refs |= matches!(git, Git::Checkout | Git::Bookkeeping);
+        self.has_uncommitted |= matches!((git, &effect.target), (Git::Rewrite, _) | (Git::Checkout, Target::Within(_)));
+    }
+}
