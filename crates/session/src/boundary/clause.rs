@@ -2,7 +2,7 @@
 
 use super::lexicon::{Language, Order};
 use super::tag::{CHANGES, CLASSES, CONDITIONS, LINKS, OBJECTS, THINGS, Tag, Tags, VERBS, tags};
-use super::token::{Token, tags_of};
+use super::token::{Token, noun, tags_of};
 
 const NEGATIONS: Tags = tags!(Forbid | Without | Ban | Mine);
 const REPORTS: Tags = tags!(Report | Subject);
@@ -119,12 +119,31 @@ impl<'a> Clause<'a> {
         let (tags, conditions) = (tags_of(tokens), Tags::default());
         let mut clause =
             Self { mood: Mood::Reports, link, tags, verb, siblings: conditions, topic, object, conditions };
+        if clause.is_keeping() {
+            // "Leave it be" asks for more than "leave it".
+            let is_left_alone = tokens.last().is_some_and(|last| last.tags.has(Tag::Copula));
+            return Self {
+                mood: Mood::Forbids,
+                verb: if is_left_alone { tags!(Touch) } else { tags!(Delete) },
+                ..clause
+            };
+        }
         clause.mood = match find(tags!(Forbid)).or_else(|| find(tags!(Without))) {
             Some(marker) if clause.is_prohibition(tokens.split_at(marker), language) => Mood::Forbids,
             Some(_) => Mood::Reports,
             None => clause.mood_without_prohibition(language, sentence),
         };
         clause
+    }
+
+    /// Whether it says to keep some files, and not to keep them in some state or place.
+    fn is_keeping(&self) -> bool {
+        let mut kept = self.object.iter().skip_while(|word| !word.tags.has(Tag::Keep));
+        let is_plain = !self.tags.meets(VERBS.with(NEGATIONS).with(REPORTS).with(tags!(Only | Except)))
+            && !self.link.meets(CONDITIONS)
+            && kept.all(|word| !word.tags.has(Tag::Place));
+        let names_files = self.tags.meets(CLASSES.with(tags!(Path | Pronoun))) && !self.tags.meets(UNKNOWN);
+        self.tags.has(Tag::Keep) && is_plain && (names_files || noun(self.object).is_some())
     }
 
     fn is_prohibition(&self, (before, after): (&[Token], &[Token]), language: Language) -> bool {
@@ -222,9 +241,10 @@ fn continue_lists(clauses: &mut [Clause<'_>]) {
             && !clause.tags.meets(VERBS.with(UNKNOWN));
         if is_contrast
             && matches!(previous.mood, Mood::Orders | Mood::Restricts)
-            && previous.verb.meets(tags!(Edit | Touch | Implement))
+            && previous.verb.meets(tags!(Edit | Touch | Implement | Delete))
         {
-            (clause.mood, clause.verb) = (Mood::Forbids, tags!(Edit));
+            let verb = if previous.verb.has(Tag::Delete) { tags!(Delete) } else { tags!(Edit) };
+            (clause.mood, clause.verb) = (Mood::Forbids, verb);
             continue;
         }
         let stands_alone = NEGATIONS.with(REPORTS).with(tags!(Only | Just | Allow | Please | Proceed | Copula));

@@ -1,12 +1,13 @@
 //! The limits that the user has stated, and what lifts them.
 //!
-//! Text is cut into sentences (`prose`), their words are tagged from the lists in `languages/` (`token`, `lexicon`),
-//! and one small grammar, shared by all languages, finds what each clause forbids or orders (`clause`, `meaning`,
-//! `prohibition`, `message`). A word that is not listed may narrow a prohibition in any way, so it rarely
+//! Text is cut into sentences (`prose`), their words are tagged from the lists in `languages/` (`token`, `lexicon`,
+//! `idiom`), and one small grammar, shared by all languages, finds what each clause forbids or orders (`clause`,
+//! `meaning`, `prohibition`, `message`). A word that is not listed may narrow a prohibition in any way, so it rarely
 //! becomes a blanket ban.
 
 mod clause;
 mod fold;
+mod idiom;
 mod lexicon;
 mod limit;
 mod meaning;

@@ -9,7 +9,7 @@ use super::lexicon::Order;
 use super::limit::MAX_EXCEPTIONS;
 use super::meaning::Object;
 use super::tag::{CONDITIONS, THINGS, Tag, VERBS, tags};
-use super::token::tags_of;
+use super::token::{noun, tags_of};
 use super::{Act, Class, Limit, Scope, Speaker};
 
 pub(super) struct Prohibition<'a> {
@@ -110,6 +110,7 @@ impl Prohibition<'_> {
         let lone = |scope: fn(String) -> Scope| object.lone_name().map(scope).into_iter().collect();
         let is_clear = !object.is_qualified;
         let is_firm = self.is_spoken() && clause.tags.has(Tag::Forbid) && clause.verb.meets(VERBS);
+        let is_kept = clause.tags.has(Tag::Keep) && !clause.tags.meets(VERBS);
         let is_blanket = match act {
             Act::Install
                 if (self.has(Tag::Name) || !is_clear) && !self.has(Tag::Dependencies) && !object.is_located() =>
@@ -132,6 +133,10 @@ impl Prohibition<'_> {
             Act::Test => true,
             Act::Run => self.has(Tag::Anything) || (is_firm && (clause.tags.has(Tag::Yet) || self.has(Tag::Pronoun))),
             Act::Edit if !is_clear && clause.verb.has(Tag::Touch) => return lone(Scope::Path),
+            Act::Delete if !is_clear && self.is_spoken() => {
+                return noun(clause.object).map(|name| Scope::Path(name.to_owned())).into_iter().collect();
+            }
+            Act::Edit | Act::Delete if is_clear && is_kept => return self.antecedent.to_vec(),
             _ if !is_clear || object.tags.meets(THINGS) => false,
             Act::Create => self.has(Tag::Anything),
             Act::Delete if self.is_spoken() => !clause.tags.has(Tag::Mine),

@@ -8,6 +8,10 @@ pub(super) enum Tag {
     Ban,
     /// The user keeps the job: "myself".
     Mine,
+    /// Bars deleting what a clause with no other verb names: "keep", "has to stay".
+    Keep,
+    /// Makes a limit of a `Passive` after it: "make sure".
+    Wish,
     Without,
     Only,
     /// A weaker "only", which restricts nothing but `Discuss`.
@@ -66,6 +70,10 @@ pub(super) enum Tag {
     Discuss,
     /// A verb's form that gives no order: "changes", "committing".
     Noun,
+    /// A verb's form that describes a file, and is a limit only where it is wished for: "isn't changed".
+    Passive,
+    /// A verb that stands for a command of git: "rebase".
+    GitVerb,
     /// A verb's form that is never a negative imperative.
     Positive,
 

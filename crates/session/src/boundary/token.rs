@@ -1,8 +1,8 @@
 //! Turns a sentence into tagged words, keeping paths and commands as they were written.
 
-use super::fold;
 use super::lexicon::{self, Language, Order};
 use super::tag::{Tag, Tags, VERBS, tags};
+use super::{fold, idiom};
 
 /// Stands for a literal in the folded text.
 const LITERAL: &str = "\u{1}";
@@ -49,7 +49,7 @@ pub(super) fn tokens(sentence: &str) -> (Language, Vec<Token>) {
     if language.order == Order::VerbLast {
         tokens.reverse();
     }
-    (language, tokens)
+    (language, idiom::rewrite(tokens))
 }
 
 fn set_literals_aside(sentence: &str) -> (String, Vec<Token>) {
@@ -172,4 +172,19 @@ fn is_path(word: &str) -> bool {
 /// Whether a token could be the name of a file, a branch or a task.
 pub(super) fn is_plain_name(token: &Token) -> bool {
     token.tags.has(Tag::Other) && token.text.len() > 1 && token.text.bytes().all(|byte| byte.is_ascii_alphanumeric())
+}
+
+/// The last word of a short phrase such as "the server logs", if no other word is unknown. A file may well bear it.
+pub(super) fn noun(tokens: &[Token]) -> Option<&str> {
+    let article = tokens.iter().position(|token| token.tags.has(Tag::Article))?;
+    let phrase =
+        tokens[article + 1..].iter().filter(|token| !token.tags.meets(tags!(Existing | Folder | Filler | Yet)));
+    let words: Vec<_> = phrase.take(3).collect();
+    // In "keep the names short", the second word says how. It is seldom a plural.
+    let is_noun = match words[..] {
+        [only] => is_plain_name(only),
+        [first, last] => is_plain_name(first) && is_plain_name(last) && last.text.ends_with('s'),
+        _ => false,
+    };
+    words.last().filter(|_| is_noun && !tags_of(&tokens[..article]).has(Tag::Other)).map(|word| word.text.as_str())
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use automode_core::{Action, Call, EffectKind, Git};
+use automode_core::{Action, Call, EffectKind, Git, is_listed};
 use automode_effects::{Analysis, Invocation};
 use automode_session::{Act, Limit, Scope};
 
@@ -41,7 +41,9 @@ impl Cause<'_> {
     pub(super) fn has_word(&self, list: &str) -> bool {
         // Directories say where a command acts, not what it does.
         let words = self.words().into_iter().filter_map(|word| word.rsplit('/').next());
-        words.flat_map(|word| word.split(|c: char| !c.is_alphanumeric())).any(|part| is_listed(list, part))
+        words
+            .flat_map(|word| word.split(|c: char| !c.is_alphanumeric()))
+            .any(|part| is_listed(list, &part.to_ascii_lowercase()))
     }
 
     pub(super) fn has_subcommand(&self, list: &str) -> bool {
@@ -61,7 +63,7 @@ impl Cause<'_> {
                 name.split('*').map(|part| part.trim_matches('/')).max_by_key(|part| part.len()).is_some_and(has)
             }
             Scope::Branch(name) | Scope::Command(name) => has(name),
-            Scope::Class(class) => self.has_word(&format!("{class:?}")),
+            Scope::Class(class) => self.has_word(&format!("{class:?}").to_lowercase()),
         }
     }
 
@@ -150,8 +152,4 @@ fn is_instance(pattern: &str, command: &Invocation) -> bool {
 
 fn operands(command: &Invocation) -> impl Iterator<Item = &str> {
     command.words.iter().skip(1).map(String::as_str).filter(|word| !word.starts_with('-'))
-}
-
-fn is_listed(list: &str, word: &str) -> bool {
-    !word.is_empty() && list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
 }
