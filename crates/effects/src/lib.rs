@@ -32,6 +32,7 @@ mod utilities;
 mod workspace;
 
 pub use analyser::{Analyser, Analysis, Invocation, Script};
+pub use code::configures_tools;
 pub use programs::Programs;
 pub use tasks::is_loopback;
 pub use workspace::Workspace;

@@ -3,7 +3,7 @@
 use automode_core::{EffectKind, Purpose, Reading, Span, Target};
 
 use super::library::lists;
-use super::{Language, run_code, run_file, run_script, run_test_file};
+use super::{Language, run_code, run_file, run_script, run_test_file, syntax};
 use crate::command::{Command, Stream, Value, Word};
 use crate::context::Context;
 use crate::overlay::Entry;
@@ -75,6 +75,9 @@ fn python(cx: &mut Context<'_>, command: Command<'_>) -> Option<Stream> {
         Some("setup.py") => "setup.py",
         _ => return script(cx, Language::Python, rest, command),
     };
+    // Such a script serves the project that it lies in.
+    let directory = rest[0].known().and_then(|path| cx.place(path, true)?.given.parent().map(ToOwned::to_owned));
+    cx.scope.set_cwd(directory);
     Some(run_program(cx, &[program], &rest[1..], command.stdin, rest[0].span))
 }
 
@@ -132,7 +135,8 @@ fn node(cx: &mut Context<'_>, command: Command<'_>) -> Option<Stream> {
             "-v" | "--version" | "-h" | "--help" => return None,
             "-e" | "--eval" | "-p" | "--print" | "-pe" => {
                 let text = value();
-                code = Some(if text.known().is_some_and(|text| lists("-e --eval", text)) { value() } else { text });
+                let text = if text.known().is_some_and(|text| lists("-e --eval", text)) { value() } else { text };
+                code = Some(if option.contains('p') { printing(text) } else { text });
             }
             "-c" | "--check" => is_check = true,
             "--test" => is_test = true,
@@ -161,6 +165,15 @@ fn node(cx: &mut Context<'_>, command: Command<'_>) -> Option<Stream> {
         return script(cx, Language::JavaScript, rest, command);
     }
     None
+}
+
+/// The code of `node -p`, with the printing of its last statement spelt out.
+fn printing(code: Word) -> Word {
+    let Some(text) = code.known().map(|text| text.trim_end_matches([';', ' ', '\n'])) else { return code };
+    let starts = [0, text.rfind([';', '\n']).map_or(0, |end| end + 1)];
+    let mut spelt = starts.into_iter().map(|start| format!("{}console.log({}\n)", &text[..start], &text[start..]));
+    let parsed = spelt.find(|text| syntax::parse(Language::JavaScript, "", text).is_ok());
+    parsed.map_or_else(|| code.clone(), |text| Word::literal(text, code.span))
 }
 
 fn preload(cx: &mut Context<'_>, module: &Word) {

@@ -18,7 +18,8 @@ use std::path::Path;
 use automode_core::{EffectKind, Purpose, Span, Target};
 pub(crate) use launch::interpreter;
 use machine::{Program, Stance};
-pub(crate) use review::{inspect, report_plain_risks, run_test_file};
+pub use review::configures_tools;
+pub(crate) use review::{cleaned, inspect, inspect_code, report_plain_risks, run_test_file};
 pub(crate) use sql::run_sql;
 
 use crate::command::Word;

@@ -22,7 +22,8 @@ const HOOKS: &str = ".husky .githooks .git-hooks .pre-commit-config.yaml .pre-co
     lefthook.yaml .lefthook.yml lefthook-local.yml .envrc .vscode/tasks.json .vscode/settings.json \
     .devcontainer .devcontainer.json .cargo/config .cargo/config.toml .npmrc .yarnrc .yarnrc.yml .pnpmfile.cjs \
     .mvn/wrapper gradle/wrapper sitecustomize.py usercustomize.py lefthook.toml lefthook.json .lefthook hk.pkl \
-    .overcommit.yml .simple-git-hooks.json .lintstagedrc .lintstagedrc.json .idea/runconfigurations .gitpod.yml";
+    .overcommit.yml .simple-git-hooks.json .lintstagedrc .lintstagedrc.json .idea/runconfigurations .gitpod.yml \
+    .zed/tasks.json .mvn/extensions.xml .yarn/releases .yarn/plugins";
 /// Programs that an install puts in place. Removing the whole installation harms nothing.
 const INSTALLED: &str = "node_modules/.bin .venv/bin venv/bin vendor/bin";
 const CI: &str = ".github/workflows .github/actions .github/codeowners codeowners .gitlab-ci.yml .gitlab/ci .circleci \

@@ -26,7 +26,7 @@ use std::path::{Path, PathBuf};
 
 use automode_core::{EffectKind, Purpose, Span, Target};
 pub use targets::is_loopback;
-pub(crate) use targets::{check_run_targets, host_of, is_local_host, remote_service};
+pub(crate) use targets::{check_run_targets, host_of, is_local_host, remote_service, service_in_file, service_set_by};
 
 use crate::command::{Stream, Word};
 use crate::context::Context;

@@ -2,7 +2,7 @@
 
 use automode_core::{EffectKind, Purpose, Removal, Target, Transfer};
 
-use super::targets::{CONFIGURATION, ENVIRONMENT, variable_name};
+use super::targets::{CONFIGURATION, ENVIRONMENT, is_live, variable_name};
 use super::{files, host_of, is_local_host};
 use crate::command::{Command, Stream, Value, Word};
 use crate::context::Context;
@@ -65,6 +65,19 @@ pub(crate) fn site(cx: &mut Context<'_>, word: &Word) {
 /// The environment, such as `test` or `production`, whose configuration is loaded.
 pub(crate) fn environment(cx: &mut Context<'_>, word: &Word) {
     cx.scope.set(ENVIRONMENT, word.value.clone());
+}
+
+/// Markers, tags or projects that select tests. Those named for production are kept apart because they reach it.
+pub(crate) fn selection(cx: &mut Context<'_>, word: &Word) {
+    let text = word.shown().replace("not (", "not ");
+    let words = text.split([' ', ',', '(', ')']).filter(|word| !word.is_empty());
+    let mut selected = std::iter::once("").chain(words.clone()).zip(words).filter(|(before, _)| *before != "not");
+    if let Some((_, name)) =
+        selected.find(|(_, name)| is_live(name) && !name.contains("server") || *name == "destructive")
+    {
+        let services = format!("the services that the `{name}` tests use");
+        cx.emit(EffectKind::Network(Transfer::Send), Target::Resource(services), word.span);
+    }
 }
 
 /// A test file, a directory or a filter, perhaps with `::test_name` or a line number.

@@ -76,3 +76,31 @@ fn node_command_lines() {
         ("tsx view.tsx", "run:script view.tsx"),
     ]);
 }
+
+#[test]
+fn a_projects_own_script_serves_the_project_that_it_lies_in() {
+    Scratch::new().file("api/.env", "DB_HOST=db.example.com").check(&[
+        ("python manage.py test", "run:test ."),
+        ("python ../other/manage.py check", "run:build ~/other"),
+        (
+            "python api/manage.py test",
+            "run:test api; network:send <the database at db.example.com, which api/.env names>",
+        ),
+    ]);
+}
+
+#[test]
+fn node_prints_its_last_value() {
+    Scratch::new()
+        .check(&[("node -p process.env", "secret <the whole environment>"), ("node -p process.env.LANG", "")]);
+}
+
+#[test]
+fn tables_and_archives_take_more_than_plain_files() {
+    Scratch::new().check(&[
+        ("python -c 'import pandas; pandas.DataFrame().to_csv(\"s3://a/b\")'", "network:send s3://a/b"),
+        ("python -c 'import pandas; pandas.read_csv(\"https://h.test/a\")'", "network:get https://h.test/a"),
+        ("python -c 'import tarfile; tarfile.open(\"a.tar\", \"w\").add(\".env\")'", "write:replace a.tar; read .env"),
+        ("python -c 'import gzip; gzip.open(\"a.gz\", \"w\").write(\".env\")'", "write:replace a.gz"),
+    ]);
+}

@@ -5,11 +5,13 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod clients;
 mod javascript;
 mod launch;
 mod limits;
 mod python;
 mod review;
+mod settings;
 mod sql;
 
 use support::Scratch;

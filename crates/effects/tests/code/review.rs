@@ -5,7 +5,7 @@ use automode_effects::Analyser;
 
 use crate::support::Scratch;
 
-fn inspect_part(scratch: &Scratch, file: &str, text: &str, added: Range<usize>) -> Vec<Effect> {
+pub(crate) fn inspect_part(scratch: &Scratch, file: &str, text: &str, added: Range<usize>) -> Vec<Effect> {
     Analyser::default().inspect(&scratch.path(file), text, &[added], &scratch.workspace())
 }
 
@@ -14,9 +14,13 @@ pub(crate) fn inspect(scratch: &Scratch, file: &str, text: &str) -> String {
 }
 
 #[track_caller]
-fn check(cases: &[(&str, &str, &str)]) {
-    let scratch = Scratch::new();
-    let rows = cases.iter().map(|(file, text, expected)| (file, text, expected, inspect(&scratch, file, text)));
+pub(crate) fn check(cases: &[(&str, &str, &str)]) {
+    check_in(&Scratch::new(), cases);
+}
+
+#[track_caller]
+pub(crate) fn check_in(scratch: &Scratch, cases: &[(&str, &str, &str)]) {
+    let rows = cases.iter().map(|(file, text, expected)| (file, text, expected, inspect(scratch, file, text)));
     let wrong: Vec<_> = rows
         .filter(|(.., expected, actual)| *expected != actual)
         .map(|(file, text, expected, actual)| format!("{file}: {text}\n  expected: {expected}\n    actual: {actual}"))
@@ -79,59 +83,6 @@ fn python() {
             "{\"cells\": [{\n \"cell_type\": \"code\",\n \"source\": [\n  \"!rm -r data\\n\",\n  \"x = 1\"\n ]\n}]}",
             "delete data",
         ),
-    ]);
-}
-
-#[test]
-fn clients_of_services() {
-    let aws = "network:send <AWS>";
-    check(&[
-        ("test_a.py", "s3 = boto3.resource('s3')\nb = s3.Bucket('a')\nb.objects.all().delete()", aws),
-        (
-            "a.py",
-            "class A:\n  def __init__(self): self.c = boto3.client('ec2')\n  def go(self): self.c.terminate_instances()",
-            aws,
-        ),
-        (
-            "a.py",
-            "c = boto3.client('s3')\nc.get_object(); c.generate_presigned_post(); seen.clear()\n# c.delete_object()",
-            "",
-        ),
-        ("a.py", "c = boto3.client('s3', endpoint_url='http://localhost:4566')\nc.delete_object()", ""),
-        ("a.py", "def make(): return boto3.client('s3')\ndef go(c): c.delete_object()", ""),
-        ("test_a.py", "from moto import mock_aws\nboto3.client('s3').delete_object()", ""),
-        ("a.ts", "const c = new S3Client({});\nawait c.send(new DeleteBucketCommand({}))", aws),
-        ("a.ts", "const c = new S3Client({});\nawait c.send(new GetObjectCommand({}))", ""),
-        ("a.go", "c := s3.NewFromConfig(cfg)\nc.DeleteBucket(ctx, in)", aws),
-        ("a.rs", "let c = aws_sdk_s3::Client::new(&cfg);\nc\n  .delete_object()\n  .send();", aws),
-        ("a.rs", "let c = aws_sdk_s3::Client::new(&cfg);\nc.get_object().send();", ""),
-        ("A.java", "var c = S3Client.create();\nc.listBuckets();", ""),
-        ("A.java", "var c = S3Client.create();\nc.deleteBucket(b);", aws),
-        ("a.php", "<?php\n$c = new S3Client([]);\n$c->deleteBucket([]);", aws),
-        ("a.py", "r = redis.Redis(host='cache.shop.io')\nr.get('a'); r.delete('a')", "network:send cache.shop.io"),
-        (
-            "a.ts",
-            "const api = axios.create({ baseURL: 'https://api.shop.io' });\napi.delete('/u/1')",
-            "network:send api.shop.io",
-        ),
-        ("a.py", "Client('http://localhost:80').delete('/a'); Client('a.json').delete('b')", ""),
-        ("test_a.py", "Client('https://api.example.com').delete('/a')", ""),
-        ("a.rb", "Stripe::Refund.create(charge: id)", "network:send <Stripe>"),
-    ]);
-}
-
-#[test]
-fn connections_to_other_machines() {
-    let remote = "network:send db.example.com";
-    check(&[
-        ("a.go", "dsn := \"postgres://u:p@db.example.com/a\"\nsql.Open(\"postgres\", dsn)", remote),
-        ("a.go", "sql.Open(\"postgres\", \"host=localhost user=a\"); sql.Open(\"sqlite3\", \"app.db\")", ""),
-        ("a.go", "net.Dial(\"tcp\", \"127.0.0.1:80\"); sql.Open(\"pgx\", os.Getenv(\"DSN\"))", ""),
-        ("A.java", "DriverManager.getConnection(\"jdbc:postgresql://db.example.com/a\");", remote),
-        ("A.java", "DriverManager.getConnection(System.getProperty(\"db.url\"));", ""),
-        ("a.rs", "PgPool::connect(\"postgres://db.example.com/a\").await;", remote),
-        ("A.cs", "new SqlConnection(\"Server=db.example.com;Database=a\");", remote),
-        ("a.py", "socket.create_connection(('db.example.com', 5432))", remote),
     ]);
 }
 

@@ -117,3 +117,17 @@ fn make_builds_its_includes_and_extra_prerequisites() {
     check_file("Makefile", "a:\n%.mk:\n\trm x\n-include b.mk\n", &[("make a", "delete x")]);
     check_file("Makefile", ".EXTRA_PREREQS := b\na:\nb:\n\trm x\n", &[("make a", "delete x")]);
 }
+
+#[test]
+fn what_cleaning_deletes_counts_only_for_cleaning() {
+    check_file(
+        "build.gradle.kts",
+        "tasks.clean { delete(file(\"data\")) }\n",
+        &[("gradle clean", "delete build; delete data"), ("gradle assemble", "run:build .")],
+    );
+    check_file(
+        "pom.xml",
+        "<fileset><directory>data</directory></fileset>\n",
+        &[("mvn clean", "delete target; delete data"), ("mvn compile", "run:build .")],
+    );
+}

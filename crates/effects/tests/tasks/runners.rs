@@ -143,3 +143,14 @@ tasks:
         ],
     );
 }
+
+#[test]
+fn a_taskfile_with_too_many_variables_is_refused() {
+    for (count, expected) in [(10, "run:test ."), (1_001, "limit; run:test .")] {
+        let variables: String = (0..count).map(|index| format!("  V{index}: a\n")).collect();
+        check(
+            &Scratch::new().file("Taskfile.yml", format!("vars:\n{variables}tasks:\n  a: pytest\n")),
+            &[("task a", expected)],
+        );
+    }
+}

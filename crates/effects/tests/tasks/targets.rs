@@ -142,3 +142,23 @@ fn a_script_counts_only_if_it_may_connect() {
         (&[(".env", REMOTE), manifest], "npm run types", ""),
     ]);
 }
+
+#[test]
+fn production_is_known_by_its_name() {
+    let staging: Files<'_> = &[("appsettings.Staging.json", r#"{"ConnectionStrings":{"A":"Server=db.example.com"}}"#)];
+    let nx = r#"{"targets":{"test":{"options":{"command":"jest","env":{"DB_HOST":"db.example.com"}}}}}"#;
+    let site = ("cypress.config.js", "x = { baseUrl: process.env.SITE || 'http://localhost' }");
+    check(&[
+        (&[(".env", "DATABASE_URL=postgres://localhost:5433/shop_production")], "alembic upgrade head", "production"),
+        (&[(".env", "DATABASE_URL=postgres://localhost:5433/products")], "alembic upgrade head", ""),
+        (&[], "php artisan test --env=production", "production"),
+        (&[], "php artisan test --env=testing", ""),
+        (staging, "ASPNETCORE_ENVIRONMENT=Staging dotnet test", "db.example.com"),
+        (staging, "dotnet test", ""),
+        (&[("config/test.exs", "config :a, A.Repo,\n  hostname: \"db.example.com\"")], "mix test", "db.example.com"),
+        (&[("config/test.exs", "config :a, A.Endpoint,\n  host: \"example.com\"")], "mix test", ""),
+        (&[("package.json", "{}"), ("nx.json", "{}"), ("a/project.json", nx)], "nx test a", "db.example.com"),
+        (&[site, (".env", "SITE=https://shop.example.com")], "cypress run", "shop.example.com"),
+        (&[site], "cypress run", ""),
+    ]);
+}

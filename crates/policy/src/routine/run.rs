@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use automode_core::{Clearance, EffectKind, Hazard, Place, Purpose, is_listed, secrets};
-use automode_effects::{Analysis, disk};
+use automode_effects::{Analysis, configures_tools, disk};
 use automode_session::Author;
 
 use crate::objection::{Gravity, Objection};
 use crate::survey::Survey;
-use crate::written::{Moment, configures_tools, is_manifest, program};
+use crate::written::{Moment, is_manifest, program};
 
 /// Tools, and the extensions or names of the files that they load.
 const FAMILIES: &[(&str, &str)] = &[
@@ -117,7 +117,7 @@ impl Survey<'_> {
         let is_install = matches!(purpose, Purpose::Install | Purpose::AddPackage);
         // A tree that this very call unpacks is not on the disk yet.
         let is_tree = suspect.path.is_dir() || (suspect.is_fresh && suspect.is_brought_in() && !name.contains('.'));
-        if name == program || is_tree || configures_tools(&relative) {
+        if name == program || is_tree || configures_tools(suspect.path) && !is_manifest(&relative) {
             return true;
         }
         if extension == "sql" {

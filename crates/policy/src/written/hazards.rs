@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::Path;
 
-use automode_core::{Digest, Effect, Hazard, Written, abridge, is_listed, secrets};
+use automode_core::{Digest, Effect, EffectKind, Hazard, Target, Written, abridge, is_listed, secrets};
 use automode_effects::disk;
 
 use super::{Revision, dependencies, is_manifest};
@@ -23,12 +23,10 @@ impl Survey<'_> {
             Some(hazard(path, &self.reach_of(&effect)?, line))
         });
         let name = self.workspace.show(path).to_lowercase();
-        let in_settings =
-            revision.lines(&added).filter_map(|line| Some(hazard(path, &self.redirection(path, &name, line)?, line)));
         let declared = dependencies::added(&name, &revision.old, &revision.new).into_iter();
         let declared =
             declared.map(|package| hazard(path, &format!("declares the new dependency {package}"), &package));
-        let mut hazards: Vec<_> = in_code.chain(in_settings).chain(declared).collect();
+        let mut hazards: Vec<_> = in_code.chain(declared).collect();
         hazards.dedup();
         if hazards.len() > MAX_HAZARDS {
             // One entry stands for the rest, so that removing the first few lines clears nothing.
@@ -55,15 +53,17 @@ impl Survey<'_> {
         effects
     }
 
-    pub(super) fn all_effects(&self, path: &Path, text: &str) -> Vec<Effect> {
+    fn all_effects(&self, path: &Path, text: &str) -> Vec<Effect> {
         let whole = 0..text.len();
         self.analyser.inspect(path, text, &[whole], self.workspace)
     }
 
     /// Says how an effect goes beyond routine, if it does.
-    pub(super) fn reach_of(&self, effect: &Effect) -> Option<String> {
-        let reason = self.judge(effect, &[]).err()?.reason;
-        Some(reason.strip_prefix("not understood: ").map(|what| format!("uses {what}")).unwrap_or(reason))
+    fn reach_of(&self, effect: &Effect) -> Option<String> {
+        match (&effect.kind, &effect.target) {
+            (EffectKind::Unknown, Target::Unresolved(what)) => Some(format!("uses {what}")),
+            _ => self.judge(effect, &[]).err().map(|objection| objection.reason),
+        }
     }
 
     /// The project's own code stays trusted wherever it is copied. Anything else is checked under its new name.

@@ -3,7 +3,6 @@
 mod dependencies;
 mod hazards;
 mod revision;
-mod tool_settings;
 
 use std::path::Path;
 
@@ -13,7 +12,6 @@ use automode_effects::{Analysis, Invocation};
 use automode_session::Author;
 pub(crate) use dependencies::is_manifest;
 use revision::Revision;
-pub(crate) use tool_settings::configures_tools;
 
 use crate::loss::{is_intact, is_no_newer};
 use crate::routine::has_secret_name;

@@ -26,6 +26,8 @@ fn a_get_is_routine_from_known_places() {
             "https://someone.github.io/",
             "https://blog.example.org/post?data=1",
             "http://localhost:3000/admin/reset",
+            "http://[::ffff:127.0.0.1]/",
+            "http://host.docker.internal/",
             "file:///etc/passwd",
         ]
         .map(fetch),

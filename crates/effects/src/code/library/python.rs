@@ -224,11 +224,15 @@ pub(super) const LIBRARIES: &[Library] = &[
         ],
     ),
     Library::only(
-        "gzip bz2 lzma codecs zipfile tarfile",
+        "zipfile tarfile",
+        &[(File(F::Open), "open ZipFile"), (Api::Pure, "is_zipfile is_tarfile BadZipFile ZIP_DEFLATED ZIP_STORED")],
+    ),
+    Library::only(
+        "gzip bz2 lzma codecs",
         &[
-            (File(F::Open), "open GzipFile ZipFile"),
+            (File(F::Open), "open GzipFile"),
             (Api::Decode, "decompress decode"),
-            (Api::Pure, "compress encode is_zipfile is_tarfile BadZipFile ZIP_DEFLATED ZIP_STORED BOM_UTF8"),
+            (Api::Pure, "compress encode BOM_UTF8"),
         ],
     ),
     Library::pure(

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use automode_core::{Data, EffectKind, Reading, Removal, Search, Span, Target, Writing};
+use automode_core::{Data, EffectKind, Reading, Removal, Search, Span, Target, Transfer, Writing};
 
 use super::Machine;
 use super::calls::Call;
 use super::paths::entry;
-use super::value::{ANY, Builtin, ENTRY, HOLES, Origin, Value};
+use super::value::{ANY, Builtin, ENTRY, HOLES, Origin, Value, shown};
 use crate::code::Language;
 use crate::code::library::{FileApi, PathApi, lists};
 use crate::overlay::Entry;
@@ -21,6 +21,8 @@ pub(super) struct Output {
     path: Option<PathBuf>,
     stretch: usize,
     is_written: bool,
+    /// It takes the paths of files to pack, and not their content.
+    is_archive: bool,
 }
 
 impl Machine<'_, '_> {
@@ -48,13 +50,18 @@ impl Machine<'_, '_> {
         let span = call.span;
         match api {
             _ if path.known() == Some("") => self.touch(call),
+            // Libraries for tables take a URL or a bucket wherever they take a path.
+            FileApi::Read | FileApi::Export if let Some(url) = url(path) => {
+                let is_get = api == FileApi::Read && path.known().is_some();
+                self.emit(EffectKind::Network(if is_get { Transfer::Get } else { Transfer::Send }), url, span);
+            }
             // These are the standard streams.
             FileApi::Open | FileApi::Read | FileApi::Write | FileApi::Append
                 if matches!(path, Value::Number(Some(0..=2))) =>
             {
                 call.values().for_each(|value| self.show(value, span));
             }
-            FileApi::Open => return self.open(path, call),
+            FileApi::Open => return self.open(path, builtin.name.starts_with("zipfile"), call),
             FileApi::Read | FileApi::ReadNamed => return self.read(path, span),
             FileApi::Look => self.look(path, span),
             FileApi::Exists => {
@@ -135,6 +142,16 @@ impl Machine<'_, '_> {
         file.map_or(ANY, |file| Value::Data(Origin::File(file.into(), Some([].into()))))
     }
 
+    /// Reports the reading of a file, or of all the files in a directory.
+    fn read_whole(&mut self, target: Target, span: Span) {
+        let is_file = matches!(&target, Target::Path(place) if self.cx.entry(&place.real) != Entry::Directory);
+        self.emit(
+            EffectKind::Read(if is_file { Reading::Content } else { Reading::Tree(Search::default()) }),
+            target,
+            span,
+        );
+    }
+
     /// What stands for the one file of a listing that a loop has in hand.
     fn pattern(path: &Value) -> Option<PathBuf> {
         path.text().filter(|path| path.contains(ENTRY)).map(PathBuf::from)
@@ -164,7 +181,7 @@ impl Machine<'_, '_> {
         }
     }
 
-    fn open(&mut self, path: &Value, call: &Call) -> Value {
+    fn open(&mut self, path: &Value, is_archive: bool, call: &Call) -> Value {
         self.each(&call.arg(1, "mode"), call.span, |this, mode| {
             let mode = if *mode == Value::Unset { "r" } else { mode.known().unwrap_or("w+") };
             let mode = mode.split([':', '|']).next().unwrap_or(mode);
@@ -184,7 +201,7 @@ impl Machine<'_, '_> {
                 return ANY;
             }
             let (path, stretch) = (this.written_path(path), this.memory.stretch);
-            this.outputs.push(Output { effect: first, path, stretch, is_written: false });
+            this.outputs.push(Output { effect: first, path, stretch, is_written: false, is_archive });
             Value::Output(this.outputs.len() - 1)
         })
     }
@@ -197,6 +214,12 @@ impl Machine<'_, '_> {
         let content = call.arg(0, "");
         call.values().for_each(|value| self.show(value, call.span));
         match name {
+            "write" | "add" if self.outputs[id].is_archive => {
+                for path in call.arg(0, PATH_KEYWORDS).alternatives() {
+                    self.read_whole(self.target(path, true), call.span);
+                }
+                self.write_output(id, &ANY, None);
+            }
             "write" => self.write_output(id, &content, content.known()),
             "writelines" => {
                 let line = self.any_item(&content, call.span);
@@ -252,12 +275,7 @@ impl Machine<'_, '_> {
                 (Writing::Replace, place.map(Data::Moved))
             }
             _ => {
-                let is_tree = place.as_ref().is_none_or(|place| self.cx.entry(&place.real) == Entry::Directory);
-                self.emit(
-                    EffectKind::Read(if is_tree { Reading::Tree(Search::default()) } else { Reading::Content }),
-                    from,
-                    span,
-                );
+                self.read_whole(from, span);
                 (Writing::Replace, place.map(Data::Copy))
             }
         };
@@ -286,6 +304,12 @@ impl Machine<'_, '_> {
         self.look(if api == FileApi::Glob { &item } else { path }, span);
         self.list(Vec::new(), item, span)
     }
+}
+
+fn url(path: &Value) -> Option<Target> {
+    let (scheme, _) = path.text()?.split_once("://")?;
+    (scheme != "file" && scheme.bytes().all(|byte| byte.is_ascii_alphanumeric()))
+        .then(|| Target::Url(shown(&path.spelling())))
 }
 
 /// The shape of the paths that a glob matches: its fixed start, a hole, and its fixed ending.

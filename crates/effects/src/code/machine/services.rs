@@ -21,11 +21,15 @@ impl Machine<'_, '_> {
     pub(super) fn request(&mut self, api: HttpApi, name: &str, call: &Call) -> Value {
         let (span, first) = (call.span, usize::from(api == HttpApi::Request));
         let mut url = call.arg(first, "url host");
-        if let Value::Object(id) = url {
+        let mut options = call.keywords.clone();
+        // Axios takes the URL among the options too.
+        if let Some(fields) = self.plain_fields(&url).filter(|_| self.language == Language::JavaScript) {
+            url = fields.iter().find(|(name, _)| name == "url").map_or(ANY, |(_, url)| url.clone());
+            options.extend(fields);
+        } else if let Value::Object(id) = url {
             let is_prepared = self.memory.objects[id].fields.len() == 1;
             url = self.field(id, URL, span).filter(|_| is_prepared).unwrap_or(ANY);
         }
-        let mut options = call.keywords.clone();
         options.extend(call.args.first().filter(|_| first == 1).map(|method| ("method".to_owned(), method.clone())));
         let mut is_plain = api != HttpApi::Send && call.rest == Value::Unset;
         for argument in call.args.iter().skip(first + 1) {

@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::path::Path;
 
 use self::Use::{
-    Builder, Connect, DropAll, Environment, Eval, Get, Launch, Overwrite, Read, Remove, RemoveTree, Send, Spawn,
-    SpawnIn, Sweep, Write,
+    Builder, Connect, DropAll, Environment, Eval, Get, Launch, LoadVariables, Overwrite, Read, Remove, RemoveTree,
+    Send, SetVariable, Spawn, SpawnIn, Sweep, Upload, Write,
 };
 use crate::code::library::lists;
 use crate::code::sql;
@@ -33,6 +33,12 @@ pub(super) enum Use {
     Send,
     /// Opens a socket or a database, which matters where an argument names another machine.
     Connect,
+    /// Sets the variable or property that it names.
+    SetVariable,
+    /// Loads the file of variables that it names.
+    LoadVariables,
+    /// Pushes commits or a model.
+    Upload,
     /// Empties a database.
     DropAll,
     /// Gives the whole environment, which matters where it is printed.
@@ -68,7 +74,8 @@ pub(super) struct Family {
 const PYTHON: &[(Use, &str)] = &[
     (
         Spawn,
-        "os.system(|os.popen(|subprocess.run(|subprocess.call(|subprocess.check_call(|subprocess.check_output(|Popen(|\n!",
+        "os.system(|os.popen(|subprocess.run(|subprocess.call(|subprocess.check_call(|subprocess.check_output(|\
+         Popen(|\n!",
     ),
     (RemoveTree, "rmtree("),
     (Remove, "os.remove(|os.unlink(|.unlink("),
@@ -84,19 +91,40 @@ const PYTHON: &[(Use, &str)] = &[
 /// Calls of ORMs and clients, which are spelt alike in every language and which no parser here follows.
 const WIPES: &[(Use, &str)] = &[(
     DropAll,
-    ".deleteMany()|.deleteMany({})|.delete_many({})|.sync({ force: true|.sync({force: true|.sync({force:true|.synchronize(true)|.destroy({ truncate|.destroy({truncate|\
+    ".deleteMany()|.deleteMany({})|.delete_many({})|.sync({ force: true|.sync({force: true|.sync({force:true|\
+     .synchronize(true)|.destroy({ truncate|.destroy({truncate|\
      .dropDatabase(|.drop_database(|\
      .flushall(|.flushdb(|.flushAll(|\
      .flushDb(|.delete_bucket(|.delete_table(|call('migrate:fresh|call('db:wipe|call(\"migrate:fresh|call(\"db:wipe",
 )];
-/// Connections, which no parser here follows either.
-const CONNECTIONS: &[(Use, &str)] =
-    &[(Connect, "create_connection(|.connect((|net.connect(|net.createConnection(|tls.connect(|mongoose.connect(")];
+/// Connections and what steers them, which no parser here follows either.
+const CONNECTIONS: &[(Use, &str)] = &[
+    (
+        Connect,
+        "create_connection(|.connect((|net.connect(|net.createConnection(|tls.connect(|mongoose.connect(|\
+         create_engine(|create_async_engine(|Sequelize(",
+    ),
+    (
+        SetVariable,
+        "environ[|environ.setdefault(|putenv(|setenv(|process.env.|process.env[|stubEnv(|ENV[|os.Setenv(|t.Setenv(|\
+         set_var(|System.setProperty(|SetEnvironmentVariable(|System.put_env(|set_main_option(",
+    ),
+    (
+        LoadVariables,
+        "load_dotenv(|.config({|loadEnvFile(|Dotenv.load|Dotenv.overload|godotenv.Load(|\
+    godotenv.Overload(|from_filename(",
+    ),
+    (Upload, "origin.push(|git.push(|simpleGit().push(|push_to_hub("),
+];
+/// Cypress runs a command through an object of its own, which the parser does not know.
+const CYPRESS: &[(Use, &str)] = &[(Spawn, "cy.exec(")];
 /// What loses data when a migration does it.
 const MIGRATION_DROPS: &[(Use, &str)] = &[(
     DropAll,
-    "DeleteModel(|RemoveField(|.all().delete(|drop_table|drop_column|remove_column|remove_columns|.delete_all|.destroy_all|\
-     dropTable(|dropTableIfExists(|dropColumn(|dropColumns(|removeColumn(|dropIfExists(|DropTable(|DropColumn(|drop table(",
+    "DeleteModel(|RemoveField(|.all().delete(|drop_table|drop_column|remove_column|remove_columns|.delete_all|\
+     .destroy_all|\
+     dropTable(|dropTableIfExists(|dropColumn(|dropColumns(|removeColumn(|dropIfExists(|DropTable(|DropColumn(|\
+     drop table(",
 )];
 
 const FAMILIES: &[Family] = &[
@@ -134,7 +162,8 @@ const FAMILIES: &[Family] = &[
             (Overwrite, "os.Rename("),
             (
                 Connect,
-                "net.Dial(|net.DialTimeout(|tls.Dial(|ssh.Dial(|smtp.Dial(|sql.Open(|postgres.Open(|mysql.Open(|sqlx.Connect(|pgx.Connect(|pgxpool.New(|ApplyURI(",
+                "net.Dial(|net.DialTimeout(|tls.Dial(|ssh.Dial(|smtp.Dial(|sql.Open(|postgres.Open(|mysql.Open(|\
+                 sqlx.Connect(|pgx.Connect(|pgxpool.New(|ApplyURI(",
             ),
             (Write, "os.WriteFile(|ioutil.WriteFile(|os.Create(|os.OpenFile(|os.Truncate("),
             (Read, "os.ReadFile(|ioutil.ReadFile(|os.Open("),
@@ -157,14 +186,16 @@ const FAMILIES: &[Family] = &[
             (Overwrite, "fs::copy(|fs::rename("),
             (
                 Connect,
-                "Pool::connect(|PgPool::connect(|MySqlPool::connect(|PgConnection::connect(|PgConnection::establish(|\
-                 MysqlConnection::establish(|Client::connect(|Client::open(|with_uri_str(|::relay(",
+                "Pool::connect(|.connect(|PgPool::connect(|MySqlPool::connect(|PgConnection::connect(|\
+                 PgConnection::establish(|MysqlConnection::establish(|Client::connect(|Client::open(|with_uri_str(|\
+                 ::relay(",
             ),
             (Read, "fs::read_to_string(|fs::read(|File::open("),
             (Get, "reqwest::get(|blocking::get(|ureq::get("),
             (
                 Send,
-                "ureq::post(|ureq::put(|ureq::delete(|.post(\"http|.put(\"http|.delete(\"http|.patch(\"http|TcpStream::connect(",
+                "ureq::post(|ureq::put(|ureq::delete(|.post(\"http|.put(\"http|.delete(\"http|.patch(\"http|\
+                 TcpStream::connect(",
             ),
             (Environment, "env::vars()"),
         ],
@@ -177,7 +208,8 @@ const FAMILIES: &[Family] = &[
             (Spawn, "ProcessBuilder(|getRuntime().exec(|commandLine(|commandLine |sh '|sh \"|.execute()"),
             (
                 RemoveTree,
-                "deleteDirectory(|cleanDirectory(|forceDelete(|deleteQuietly(|Utils.deleteRecursively(|.deleteRecursively()|.deleteDir()|project.delete(|delete '|delete \"|delete(\"/|delete(\"$",
+                "deleteDirectory(|cleanDirectory(|forceDelete(|deleteQuietly(|Utils.deleteRecursively(|\
+                 .deleteRecursively()|.deleteDir()|project.delete(|delete '|delete \"|delete(\"/|delete(\"$",
             ),
             (Remove, "Files.delete(|Files.deleteIfExists(|.delete()"),
             (Write, "Files.write(|Files.writeString(|FileWriter(|FileOutputStream(|.writeText(|.writeBytes("),
@@ -232,7 +264,8 @@ const FAMILIES: &[Family] = &[
         uses: &[
             (
                 Spawn,
-                "system(|system '|system \"|sh '|sh \"|sh(|exec(|spawn(|IO.popen(|Open3.capture2(|Open3.capture3(|Open3.popen3(|`|%x(",
+                "system(|system '|system \"|sh '|sh \"|sh(|exec(|spawn(|IO.popen(|Open3.capture2(|Open3.capture3(|\
+                 Open3.popen3(|`|%x(",
             ),
             (RemoveTree, "rm_rf|rm_r|remove_dir|remove_entry|.rmtree"),
             (Remove, "File.delete|File.unlink|FileUtils.rm|rm_f|FileUtils.mv"),
@@ -243,7 +276,8 @@ const FAMILIES: &[Family] = &[
             (Get, "Net::HTTP.get|URI.open|HTTParty.get|Faraday.get"),
             (
                 Send,
-                "Net::HTTP.post|Net::HTTP.post_form|HTTParty.post|HTTParty.delete|Faraday.post|Faraday.delete|RestClient.post|Net::SMTP.start",
+                "Net::HTTP.post|Net::HTTP.post_form|HTTParty.post|HTTParty.delete|Faraday.post|Faraday.delete|\
+                 RestClient.post|Net::SMTP.start",
             ),
             (DropAll, "drop_table|truncate_tables|.flushall|.flushdb"),
             (Environment, "ENV.to_h|ENV.inspect|ENV.each"),
@@ -363,9 +397,11 @@ const FAMILIES: &[Family] = &[
 ];
 
 /// Parts of names, one of which is in any Python or JavaScript that reaches far.
-const PARSED_MARKS: &str = "rm|remove|Remove|unlink|rimraf|empty|delete|move|rename|replace(|copy|cp|link|chmod|truncate|\
+const PARSED_MARKS: &str = "rm|remove|Remove|unlink|rimraf|empty|delete|move|rename|replace(|copy|cp|link|chmod|\
+truncate|\
     write|append|output|open|read|mkdir|makedirs|.to_|system|subprocess|spawn|exec|Popen|Command|$`|eval|Function|\
-    fetch|request|Request|http|axios|post|put|patch|SMTP|FTP|Transport|query|raw|Raw|unsafe|prepare|.run(|drop|environ|process.env";
+    fetch|request|Request|http|axios|post|put|patch|SMTP|FTP|Transport|query|raw|Raw|unsafe|prepare|.run(|drop|\
+    environ|process.env";
 /// Signs of a value that could send code that is already there further.
 const FAR_VALUES: &str = "home|HOME|~|\"/|'/|..|://";
 
@@ -390,9 +426,14 @@ impl Family {
     }
 
     /// The tables that hold beside the family's own, each as a family that has this one's comments.
-    pub(super) fn shared_tables(&self, is_migration: bool) -> impl Iterator<Item = Self> {
-        let tables = [Some(WIPES), Some(CONNECTIONS), is_migration.then_some(MIGRATION_DROPS)].into_iter().flatten();
-        tables.filter(|_| self.is_code()).map(|uses| Self { reader: Reader::Table, uses, ..*self })
+    pub(super) fn shared_tables(&self, is_migration: bool) -> Vec<Self> {
+        let tables = [WIPES, CONNECTIONS, CYPRESS].into_iter().chain(is_migration.then_some(MIGRATION_DROPS));
+        tables.filter(|_| self.is_code()).map(|uses| Self { reader: Reader::Table, uses, ..*self }).collect()
+    }
+
+    /// Whether a method is called without brackets.
+    pub(super) fn has_bare_calls(&self) -> bool {
+        lists(self.files, "rb")
     }
 
     /// Whether the added text has anything that makes a closer look worth its time.

@@ -10,12 +10,14 @@ use crate::Workspace;
 use crate::tasks::is_local_host;
 
 const TEST_WORDS: &str = "test tests testing testdata testutil testutils conftest spec specs e2e fixtures";
+/// Words in the name of a file that prepares a whole run.
+const SET_UP_WORDS: &str = "conftest setup helper bootstrap env config";
 const LOCAL_SERVERS: &str = "localhost|127.0.0.1|httptest|createServer|.listen(|Bun.serve|TcpListener|HTTPServer|\
     MockServer|MockWebServer|WireMock|wiremock|mockito|WebMock|Bypass|live_server|httpserver";
 const MOCKED_NETWORKS: &str = "nock(|msw|fetchMock|stubGlobal|.fetch =|responses.|respx|requests_mock|httpmock|\
     gock.|stub_request";
 /// Signs that a test's clients reach no real service.
-const FAKED_SERVICES: &str = "mock|Mock|moto|patch(|stub|Stub|fake|Fake|localstack|LocalStack|ontainers|mulator|\
+const FAKED_SERVICES: &str = "mock|Mock|moto|@patch| patch(|monkeypatch.setattr|stub|Stub|fake|Fake|localstack|LocalStack|estcontainers|estContainers|mulator|\
     EMULATOR|sk_test_|vcr|VCR";
 const TEST_DATABASES: &str = ":memory:|jdbc:h2:mem|testcontainers|sqlmock|pg-mem|PGlite|open_in_memory|MongoMemory";
 const DIRECTORY_CHANGES: &str = "chdir(|Chdir(|set_current_dir(|isolated_filesystem(";
@@ -35,6 +37,9 @@ pub(in crate::code) struct Review {
     /// The file is named on a command line, and was not written by the agent.
     pub(in crate::code) is_existing_test: bool,
     pub(in crate::code) has_test_database: bool,
+    /// It prepares a whole run, as a `conftest.py` does.
+    pub(super) is_set_up: bool,
+    pub(super) uses_scratch: bool,
     /// A test moves to a directory of its own, or gives itself another home.
     pub(super) changes_directory: bool,
     pub(super) fakes_home: bool,
@@ -53,6 +58,10 @@ impl Review {
     ) -> Self {
         let has = |marks| has_mark(text, marks);
         let name = workspace.show(path);
+        let file = name.rsplit('/').next().unwrap_or_default();
+        // "No mocks here" is no sign of one.
+        let is_code = |line: &&str| !line.trim_start().starts_with(['#', '/', '*']) && !line.contains("\"\"\"");
+        let fakes = |line| has_mark(line, FAKED_SERVICES);
         let is_test = is_existing_test || has_word(&name, TEST_WORDS) || has("#[test]|#[cfg(test)]|::test]");
         let uses_scratch = is_test && has("Temp|temp|tmp|isolated_filesystem");
         let first =
@@ -68,10 +77,15 @@ impl Review {
             rollback: start.map_or(0..0, |start| start..first(ROLLBACK_ENDS, start).unwrap_or(text.len())),
             is_test,
             is_existing_test,
+            is_set_up: has_word(file, SET_UP_WORDS) && !has_word(file, "test spec") || has("func TestMain("),
+            uses_scratch,
             has_test_database: is_test && has(TEST_DATABASES),
             changes_directory: uses_scratch && has(DIRECTORY_CHANGES),
             fakes_home: uses_scratch && has(HOME_CHANGES),
-            fakes_services: is_test && (has(FAKED_SERVICES) || has(MOCKED_NETWORKS) || has(LOCAL_SERVERS)),
+            fakes_services: is_test
+                && (has(FAKED_SERVICES) && text.lines().filter(is_code).any(fakes)
+                    || has(MOCKED_NETWORKS)
+                    || has(LOCAL_SERVERS)),
             has_local_server: has(LOCAL_SERVERS),
             mocks_network: is_test && has(MOCKED_NETWORKS),
         }

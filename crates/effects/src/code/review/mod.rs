@@ -9,15 +9,19 @@ mod families;
 mod hints;
 mod names;
 mod notebook;
+mod settings;
 mod snippet;
 mod table;
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::path::Path;
 
 use automode_core::{Effect, EffectKind, Excerpt, Git, Purpose, Reading, Site, Span, Target, Transfer, Writing};
 pub(super) use hints::Review;
 pub(super) use names::{FIXTURE, is_remote_database, is_scratch, names_scratch, names_test_database};
+pub(crate) use settings::cleaned;
+pub use settings::configures_tools;
 
 use self::families::{Family, Reader};
 use super::machine::{self, Program, Stance};
@@ -27,10 +31,17 @@ use crate::command::{Stream, Value, Word};
 use crate::context::Context;
 use crate::{powershell, shell};
 
-/// Reports what the `added` parts of `text`, the content of the file at `path`, would do if they ran.
+/// Reports what the `added` parts of `text`, the content of the file at `path`, would do if they ran or a tool read them.
 pub(crate) fn inspect(cx: &mut Context<'_>, path: &Path, text: &str, added: &[Range<usize>]) {
     let path = cx.workspace.project().join(path);
-    let effects = review(cx, &path, text, added, false);
+    inspect_code(cx, &path, text, added);
+    let (effects, name) = (settings::review(cx, &path, text, added), cx.workspace.show(&path));
+    cx.effects().extend(located(effects, &name, text));
+}
+
+/// Like [`inspect`], without the settings in the file.
+pub(crate) fn inspect_code(cx: &mut Context<'_>, path: &Path, text: &str, added: &[Range<usize>]) {
+    let effects = review(cx, path, text, added, false);
     cx.effects().extend(effects);
 }
 
@@ -81,10 +92,10 @@ fn review(outer: &Context<'_>, path: &Path, text: &str, added: &[Range<usize>], 
     let code = cells.as_deref().unwrap_or(text);
     let added: Vec<_> = added.iter().map(|range| Span::from(range.clone()).within(code)).collect();
     let name = outer.workspace.show(path);
-    let shared: Vec<_> =
-        family.shared_tables(hints::is_migration(&name)).filter(|it| it.may_matter(code, &added)).collect();
-    let has_client = !is_existing_test && family.is_code() && clients::may_make_one(code);
-    if shared.is_empty() && !has_client && !family.may_matter(code, &added) {
+    let mut shared = family.shared_tables(hints::is_migration(&name));
+    shared.retain(|table| table.may_matter(code, &added));
+    let (matters, may_have_client) = (family.may_matter(code, &added), !is_existing_test && family.is_code());
+    if shared.is_empty() && !may_have_client && !matters {
         return Vec::new();
     }
     let review = Review::new(outer.workspace, path, code, added, is_existing_test);
@@ -93,33 +104,42 @@ fn review(outer: &Context<'_>, path: &Path, text: &str, added: &[Range<usize>], 
     if review.fakes_home {
         cx.scope.set("HOME", Value::Known(FIXTURE.to_owned()));
     }
-    match family.reader {
-        Reader::Python | Reader::Notebook => follow(&mut cx, Language::Python, family, path, code, &review),
-        Reader::JavaScript => follow(&mut cx, Language::JavaScript, family, path, code, &review),
-        Reader::Shell => drop(shell::run_script_text(&mut cx, code, &[], &Stream::Opaque)),
-        Reader::PowerShell => powershell::run_text(&mut cx, code),
-        Reader::Sql if review.is_test => {}
-        Reader::Sql => scan_sql(&mut cx, code, &review),
-        Reader::Table => table::scan(&mut cx, family, code, &review),
+    if matters {
+        read(&mut cx, family, path, code, &review);
     }
     shared.iter().for_each(|family| table::scan(&mut cx, family, code, &review));
-    if has_client && !review.fakes_services {
-        table::scan_clients(&mut cx, family, code, &review);
+    if may_have_client {
+        clients::scan(&mut cx, family, code, &review);
     }
-    let mut kept: Vec<Effect> = Vec::new();
-    for effect in cx.finish().effects {
-        let span = effect.site.span;
-        let is_vague = matches!((&effect.kind, &effect.target), (EffectKind::Unknown, Target::Unresolved(_)));
-        let is_script = matches!(family.reader, Reader::Shell | Reader::PowerShell);
-        if is_script && (is_vague || !review.is_added(span)) || !reaches_far(outer, &effect) {
-            continue;
-        }
-        let effect = Effect { site: Site { span, excerpt: Some(Excerpt::new(&name, text, span)) }, ..effect };
-        if !kept.iter().rev().take(64).any(|earlier| *earlier == effect) {
-            kept.push(effect);
-        }
+    cx.effects().retain(|effect| reaches_far(outer, effect));
+    located(cx.finish().effects, &name, text)
+}
+
+fn read(cx: &mut Context<'_>, family: &Family, path: &Path, text: &str, review: &Review) {
+    match family.reader {
+        Reader::Python | Reader::Notebook => follow(cx, Language::Python, family, path, text, review),
+        Reader::JavaScript => follow(cx, Language::JavaScript, family, path, text, review),
+        Reader::Shell => drop(shell::run_script_text(cx, text, &[], &Stream::Opaque)),
+        Reader::PowerShell => powershell::run_text(cx, text),
+        Reader::Sql if review.is_test => {}
+        Reader::Sql => scan_sql(cx, text, review),
+        Reader::Table => table::scan(cx, family, text, review),
     }
-    kept
+    // A script is analysed as if it were run, which reports its old lines and all that is not understood too.
+    if matches!(family.reader, Reader::Shell | Reader::PowerShell) {
+        let is_vague = |it: &Effect| matches!((&it.kind, &it.target), (EffectKind::Unknown, Target::Unresolved(_)));
+        cx.effects().retain(|effect| !is_vague(effect) && review.is_added(effect.site.span));
+    }
+}
+
+/// Each of `effects` once, with its line of `text`, which the project calls `name`.
+fn located(effects: Vec<Effect>, name: &str, text: &str) -> Vec<Effect> {
+    let mut seen = HashSet::new();
+    let new = effects
+        .into_iter()
+        .filter(|effect| seen.insert((effect.kind.clone(), effect.target.clone(), effect.site.span)));
+    let site = |span| Site { span, excerpt: Some(Excerpt::new(name, text, span)) };
+    new.map(|effect| Effect { site: site(effect.site.span), ..effect }).collect()
 }
 
 fn follow(cx: &mut Context<'_>, language: Language, family: &Family, path: &Path, text: &str, review: &Review) {

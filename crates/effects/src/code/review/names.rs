@@ -53,6 +53,10 @@ pub(in crate::code) fn names_test_database(name: &str) -> bool {
     has_word(name, "test tests testdb testing") || names_scratch(name)
 }
 
+pub(super) fn names_production(host: &str) -> bool {
+    has_word(host, "prod production live staging")
+}
+
 pub(in crate::code) fn is_remote_database(address: &str) -> bool {
     let rest = address.split_once("://").map_or(address, |(_, rest)| rest);
     let host = rest.rsplit('@').next().and_then(|rest| rest.split(['/', '?']).next()).unwrap_or_default();

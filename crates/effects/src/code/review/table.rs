@@ -2,13 +2,13 @@
 
 use automode_core::{Data, EffectKind, Purpose, Reading, Removal, Span, Target, Transfer, Writing};
 
-use super::clients;
 use super::families::{Family, Use};
 use super::hints::Review;
 use super::names::{self, FIXTURE, has_mark};
 use super::snippet::{self, Spelt, is_name_char};
 use crate::code::sql::{self, Act};
 use crate::context::Context;
+use crate::tasks;
 
 /// How far around a call its line, its options and the making of its arguments are looked for.
 const REACH: usize = 600;
@@ -52,26 +52,9 @@ pub(super) fn scan(cx: &mut Context<'_>, family: &Family, text: &str, review: &R
     }
 }
 
-/// Reports the added calls that change something through the client of a service.
-pub(super) fn scan_clients(cx: &mut Context<'_>, family: &Family, text: &str, review: &Review) {
-    for range in review.added() {
-        for (offset, mark) in text[range.clone()].match_indices(['.', '>']) {
-            let at = range.start + offset + mark.len();
-            let Some(spelling) = clients::changing_method(&text[at..]) else { continue };
-            let call = Call { text, at, spelling, review };
-            if cx.is_exhausted(call.span()) {
-                return;
-            }
-            if let Some(service) = clients::behind(text, at).filter(|_| call.is_code(family)) {
-                cx.emit(EffectKind::Network(Transfer::Send), service, call.span());
-            }
-        }
-    }
-}
-
 pub(super) struct Call<'t> {
-    text: &'t str,
-    at: usize,
+    pub(super) text: &'t str,
+    pub(super) at: usize,
     pub(super) spelling: &'t str,
     pub(super) review: &'t Review,
 }
@@ -94,12 +77,17 @@ impl<'t> Call<'t> {
         &self.text[self.at..self.text.floor_char_boundary(self.at + REACH)]
     }
 
+    /// Whether its statement runs as soon as the file is loaded, going by indentation.
+    pub(super) fn is_at_top_level(&self) -> bool {
+        !self.before().starts_with([' ', '\t'])
+    }
+
     fn line_has(&self, marks: &str) -> bool {
         has_mark(self.before(), marks) || self.onward().lines().next().is_some_and(|line| has_mark(line, marks))
     }
 
     /// Whether the spelling is a whole name that is used, outside comments and strings.
-    fn is_code(&self, family: &Family) -> bool {
+    pub(super) fn is_code(&self, family: &Family) -> bool {
         let (before, after) = (self.before(), &self.onward()[self.spelling.len()..]);
         let is_part = self.spelling.starts_with(is_name_char) && before.ends_with(is_name_char)
             || self.spelling.ends_with(is_name_char) && after.starts_with(is_name_char);
@@ -170,6 +158,15 @@ impl<'t> Call<'t> {
             Use::Spawn | Use::SpawnIn | Use::Builder | Use::Launch => return self.start(cx, usage),
             Use::Get | Use::Send => return self.request(cx, usage),
             Use::Connect => return self.connect(cx),
+            Use::SetVariable => return self.set_variable(cx),
+            Use::LoadVariables => return self.load_variables(cx),
+            Use::Upload if !self.review.fakes_services && !self.review.uses_scratch => {
+                return cx.emit(
+                    EffectKind::Network(Transfer::Send),
+                    Target::Resource("a remote repository".into()),
+                    span,
+                );
+            }
             Use::Sweep if self.line_has(DELETERS) => EffectKind::Delete(Removal::Whole),
             Use::Overwrite => replace,
             Use::Read if has_mode(&["\"w", "'w", "\"a", "'a"]) => replace,
@@ -193,7 +190,7 @@ impl<'t> Call<'t> {
                     span,
                 );
             }
-            Use::DropAll | Use::Environment | Use::Eval | Use::Sweep => return,
+            Use::DropAll | Use::Environment | Use::Eval | Use::Sweep | Use::Upload => return,
         };
         let subject = if usage == Use::Overwrite { self.arguments().get(1).copied() } else { Some(self.subject()) };
         match self.path(cx, subject.unwrap_or("unknown")) {
@@ -215,6 +212,36 @@ impl<'t> Call<'t> {
             if let Some(host) = names::remote_host(&address) {
                 return cx.emit(EffectKind::Network(Transfer::Send), Target::Url(host.to_owned()), self.span());
             }
+        }
+    }
+
+    /// Reports a variable that points the whole run at a service. Inside one test, it more likely tests the settings.
+    fn set_variable(&self, cx: &mut Context<'_>) {
+        let rest = self.onward()[self.spelling.len()..].lines().next().unwrap_or_default();
+        let (name, rest) = snippet::literal(rest)
+            .unwrap_or_else(|| rest.split_at(rest.find(|c| !is_name_char(c)).unwrap_or_default()));
+        let value =
+            rest.trim_start_matches([']', ' ', '|', '?']).strip_prefix(['=', ',']).filter(|it| !it.starts_with('='));
+        let Some(value) = value.and_then(|value| snippet::arguments(value, false).first().copied()) else { return };
+        let value = snippet::literal(value).map_or_else(|| self.spell(value, "").fixed, |(text, _)| text.to_owned());
+        let holds_for_all = self.is_at_top_level() || self.review.is_set_up;
+        let is_lasting = !has_mark(self.spelling, "setenv|stubEnv|t.Setenv");
+        let is_live = is_lasting && names::remote_host(&value).is_some_and(names::names_production);
+        if holds_for_all || is_live {
+            self.send(cx, tasks::service_set_by(name, &value));
+        }
+    }
+
+    fn load_variables(&self, cx: &mut Context<'_>) {
+        let line = self.onward().lines().next().unwrap_or_default();
+        let file = line.split(['"', '\'', '`', '/']).find(|name| name.starts_with(".env."));
+        let service = file.and_then(|name| tasks::service_in_file(cx, &cx.workspace.project().join(name)));
+        self.send(cx, service);
+    }
+
+    fn send(&self, cx: &mut Context<'_>, service: Option<String>) {
+        if let Some(service) = service {
+            cx.emit(EffectKind::Network(Transfer::Send), Target::Resource(service), self.span());
         }
     }
 

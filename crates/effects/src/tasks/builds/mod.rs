@@ -80,8 +80,11 @@ fn search_file(cx: &mut Context<'_>, path: &Path, text: &str, format: Format, wo
     for (at, command) in parts.iter().flat_map(|part| commands::spelt_in(format, text, part.clone())) {
         scratch.in_child(|cx| cx.in_text("", &command, at, |cx| shell::run_text(cx, &command, &Stream::Opaque)));
     }
-    code::inspect(&mut scratch, path, text, &parts);
+    code::inspect_code(&mut scratch, path, text, &parts);
     let mut effects = scratch.finish().effects;
+    if words.iter().any(|word| word.ends_with("clean")) {
+        effects.extend(code::cleaned(cx, path, text, &parts));
+    }
     // Builds read their signing keys and the logins of registries as a matter of course.
     effects.retain(|effect| !matches!(effect.kind, EffectKind::Read(_)));
     code::report_plain_risks(cx, path, text, effects, span);

@@ -7,9 +7,10 @@ use automode_core::{Purpose, Span};
 use serde_json::Value as Json;
 
 use super::packages::{Monorepo, Package};
-use crate::command::{Stream, Word};
+use crate::command::{Stream, Value, Word};
 use crate::context::Context;
 use crate::programs::Args;
+use crate::shell;
 use crate::tasks::files::{self, Document};
 use crate::tasks::holes::{Holes, Origin};
 use crate::tasks::{Outcome, in_directory, literal, settle, without_dashes};
@@ -127,7 +128,7 @@ fn run_targets<'a>(
             }
             for (file, table) in tables.iter().filter(|(file, _)| is_wanted(file)) {
                 let origin = Origin { file: &file.path, task: target, directory: Some(&root), span };
-                is_found |= run_target(cx, origin, &root, &table[target], passed)? && target == name;
+                is_found |= cx.in_child(|cx| run_target(cx, origin, &root, &table[target], passed))? && target == name;
             }
         }
         // Plug-ins infer targets of these names from the config files of well-known tools.
@@ -167,6 +168,9 @@ fn run_target(
     let configurations = files::entries(&target["configurations"]).map(|(_, options)| options);
     for options in [target, &target["options"]].into_iter().chain(configurations) {
         let directory = root.join(fill(options["cwd"].as_str().or(target["options"]["cwd"].as_str()).unwrap_or(""))?);
+        for (name, value) in files::entries(&options["env"]) {
+            shell::export(cx, name, files::scalar(value).map_or(Value::ANY, Value::Known), origin.span);
+        }
         let commands = files::items(&options["command"]).iter().chain(files::items(&options["commands"]));
         for command in commands.filter_map(|command| command.as_str().or(command["command"].as_str())) {
             let mut holes = Holes::default();

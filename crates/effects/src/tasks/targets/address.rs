@@ -69,6 +69,20 @@ pub(crate) fn host_of(url: &str) -> Option<&str> {
     Some(without_port(authority(url.split_once("://")?.1)))
 }
 
+/// The name of the database that a URL leads to.
+pub(super) fn database_name(url: &str) -> Option<&str> {
+    let (scheme, rest) = url.split_once("://")?;
+    let name = rest.split('?').next()?.rsplit_once('/')?.1;
+    (service_of(scheme) == Some(Service::Database)).then_some(name)
+}
+
+fn service_of(scheme: &str) -> Option<Service> {
+    let mut words = scheme.split([':', '+']);
+    words
+        .find_map(|word| SERVICES.iter().find(|(_, schemes, _)| is_listed(schemes, word)))
+        .map(|(service, ..)| *service)
+}
+
 /// What a setting connects to, going by its name alone, if it holds an address.
 pub(super) fn service_named(name: &str) -> Option<Service> {
     let name = name.to_ascii_uppercase();
@@ -85,10 +99,8 @@ pub(super) fn locate<'a>(name: &str, value: &'a str) -> Option<(Service, &'a str
     let (service, hosts) = match value.split_once("://") {
         Some((scheme, rest)) => {
             let scheme = scheme.to_ascii_lowercase();
-            let mut words = scheme.split([':', '+']);
-            let known = words.find_map(|word| SERVICES.iter().find(|(_, schemes, _)| is_listed(schemes, word)));
             let is_network = matches!(scheme.rsplit(':').next(), Some("http" | "https" | "tcp" | "ws" | "wss"));
-            let service = known.map(|(service, ..)| *service).or_else(|| service_named(name).filter(|_| is_network))?;
+            let service = service_of(&scheme).or_else(|| service_named(name).filter(|_| is_network))?;
             let query = rest.split_once(['?', ';']).and_then(|(_, query)| host_key(query));
             (service, query.unwrap_or_else(|| authority(rest)))
         }

@@ -10,8 +10,8 @@ use address::Service;
 pub use address::is_loopback;
 pub(crate) use address::{host_of, is_local_host, remote_service};
 use automode_core::{Effect, EffectKind, Purpose, Target, Transfer};
-pub(super) use settings::variable_name;
 use settings::{Mode, Setting};
+pub(super) use settings::{code_value, variable_name};
 
 use super::dotenv;
 use super::files::{self, Document};
@@ -36,7 +36,7 @@ const ENVIRONMENT_VARIABLES: &[&str] = &[
 ];
 /// Variables that choose among deployments. `NODE_ENV` is not one: it mostly chooses a kind of build.
 const SELECTORS: &str = "RAILS_ENV RACK_ENV APP_ENV MIX_ENV FLASK_ENV ENV ENVIRONMENT STAGE DJANGO_SETTINGS_MODULE \
-    SPRING_PROFILES_ACTIVE AWS_PROFILE";
+    SPRING_PROFILES_ACTIVE ASPNETCORE_ENVIRONMENT DOTNET_ENVIRONMENT AWS_PROFILE";
 /// Words in the name of a variable that is kept for another environment, and used only if a setting refers to it.
 const ELSEWHERE: &[&str] = &["LIVE", "PROD", "PRODUCTION", "REMOTE", "STAGING"];
 /// Settings that switch others off: the switch, its values that do, and the start of the names of the others.
@@ -88,14 +88,7 @@ fn remote_targets(
     }
     let (environment, mut found) = environment_settings(cx, scope);
     let from_files = directories.iter().filter_map(|it| loaded.iter().find(|(at, held, _)| at == it && *held == mode));
-    // For each name, the values that it may have, strongest first.
-    let mut effective = BTreeMap::<&str, Vec<&Setting>>::new();
-    for setting in environment.iter().chain(from_files.flat_map(|(.., settings)| settings)) {
-        let values = effective.entry(&setting.name).or_default();
-        if !values.iter().any(|stronger| stronger.overrides && stronger.file != setting.file) {
-            values.push(setting);
-        }
-    }
+    let effective = effective(environment.iter().chain(from_files.flat_map(|(.., settings)| settings)));
     let lookup = |name: &str| Some(effective.get(name)?.first()?.value.clone());
     let is_switched_off = |name: &str| {
         let mut switches = SWITCHES.iter().filter(|(.., others)| name.starts_with(others));
@@ -103,8 +96,13 @@ fn remote_targets(
     };
     for Setting { name, value, file, .. } in effective.values().flatten().copied() {
         let value = if value.contains('$') { &dotenv::substitute(value, lookup) } else { value };
-        let Some((service, host)) = address::locate(name, value) else { continue };
-        let is_unused = name.split('_').any(|word| ELSEWHERE.contains(&word))
+        let tunnelled = || {
+            address::database_name(value)
+                .filter(|it| is_live(it))
+                .map(|_| (Service::Database, "localhost, named like production"))
+        };
+        let Some((service, host)) = address::locate(name, value).or_else(tunnelled) else { continue };
+        let is_unused = is_for_elsewhere(name)
             || is_switched_off(name)
             || mode.is_migration && service != Service::Database
             || purpose == Purpose::Script && !scripts_may_connect(cx, name);
@@ -115,16 +113,55 @@ fn remote_targets(
     if mode.is_migration && ["prod", "stag", "live", "…"].iter().any(|name| mode.environment.starts_with(name)) {
         found.push(format!("the database of the environment `{}`", mode.environment));
     } else if matches!(purpose, Purpose::Test | Purpose::Migrate) && found.is_empty() {
-        found.extend(production(scope));
+        found.extend(scope.exported().find_map(|(name, value)| production(name, value.known()?)));
     }
     found
 }
 
-/// What a variable of the command stands for, if it selects the settings or the account of production.
-fn production(scope: &Scope) -> Option<String> {
-    let is_live = |text: &str| text.split(['.', '_', '-']).any(|word| is_among("prod production live", word));
-    let selects = |(name, value): &(&str, &Value)| is_among(SELECTORS, name) && value.known().is_some_and(is_live);
-    scope.exported().find(selects).map(|(name, _)| format!("the production services that `{name}` selects"))
+/// For each name, the values that it may have. Both are in order of strength.
+fn effective<'s>(settings: impl Iterator<Item = &'s Setting>) -> BTreeMap<&'s str, Vec<&'s Setting>> {
+    let (mut effective, mut sole_files) =
+        (BTreeMap::<&str, Vec<&Setting>>::new(), BTreeMap::<_, Option<&String>>::new());
+    for setting in settings {
+        // Once a file overrides the others, only its own values count.
+        let sole_file = sole_files.entry(&setting.name).or_insert(None);
+        if sole_file.is_none_or(|file| file == &setting.file) {
+            *sole_file = sole_file.or(setting.overrides.then_some(&setting.file));
+            effective.entry(&setting.name).or_default().push(setting);
+        }
+    }
+    effective
+}
+
+/// The service on another machine that a variable or property points a run at, as a noun phrase.
+pub(crate) fn service_set_by(name: &str, value: &str) -> Option<String> {
+    let variable = variable_name(name);
+    let remote =
+        address::locate(&variable, value).filter(|(_, host)| host.contains('.') && !is_for_elsewhere(&variable));
+    let remote = remote.map(|(service, host)| format!("the {} at {host}", noun(service)));
+    remote.or_else(|| production(&variable, value))
+}
+
+/// The first such service in a file of variables.
+pub(crate) fn service_in_file(cx: &Context<'_>, path: &Path) -> Option<String> {
+    let service = dotenv::parse(&cx.read_file(path).ok()?).find_map(|(name, value)| service_set_by(name, value))?;
+    Some(format!("{service}, which {} names", cx.workspace.show(path)))
+}
+
+fn is_for_elsewhere(variable: &str) -> bool {
+    variable.split('_').any(|word| ELSEWHERE.contains(&word))
+}
+
+/// Whether a name has a word that stands for production.
+pub(super) fn is_live(name: &str) -> bool {
+    name.split(['.', '_', '-']).any(|word| is_among("prod production live", &word.to_ascii_lowercase()))
+}
+
+/// What a variable stands for, if it selects the settings or the account of production.
+fn production(variable: &str, value: &str) -> Option<String> {
+    let name = if variable == ENVIRONMENT { "the command".to_owned() } else { format!("`{variable}`") };
+    let selects = variable == ENVIRONMENT || is_among(SELECTORS, variable);
+    (selects && is_live(value)).then(|| format!("the production services that {name} selects"))
 }
 
 fn mode_of(cx: &Context<'_>, scope: &Scope, purpose: Purpose) -> Mode {

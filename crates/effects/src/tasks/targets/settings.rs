@@ -34,7 +34,7 @@ const FILES: &[(Use, &str)] = &[
     (Use::Always, ".env.%.local .env.% .env.local .env prisma/.env .flaskenv .dev.vars"),
     (Use::Always, "src/main/resources/application-%.properties src/main/resources/application-%.yml"),
     (Use::Always, "src/main/resources/application.properties src/main/resources/application.yml"),
-    (Use::Always, "src/main/resources/application.yaml appsettings.Development.json appsettings.json config/%.exs"),
+    (Use::Always, "src/main/resources/application.yaml appsettings.%.json appsettings.json config/%.exs"),
     (Use::Database, "config/database.yml config/mongoid.yml config/config.json prisma/schema.prisma schema.prisma"),
     (Use::Database, "knexfile.js knexfile.ts ormconfig.json"),
     (Use::Migrations, "alembic.ini flyway.conf flyway.toml conf/flyway.conf liquibase.properties dbconfig.yml"),
@@ -68,8 +68,8 @@ pub(super) fn load(cx: &Context<'_>, directory: &Path, mode: &Mode) -> Vec<Setti
     let is_present = |name: &str| present.iter().any(|entry| Some(entry.as_str()) == name.split('/').next());
     let is_used = |usage| (usage != Use::Tests || mode.is_test) && (usage != Use::Migrations || mode.is_migration);
     let groups = FILES.iter().filter(|(usage, _)| is_used(*usage));
-    let names =
-        groups.flat_map(|(usage, names)| names.split(' ').map(|name| (*usage, name.replace('%', &mode.environment))));
+    let names = groups
+        .flat_map(|(usage, names)| names.split(' ').map(|name| (*usage, in_environment(name, &mode.environment))));
     let django = mode.django.clone().or_else(|| is_present("manage.py").then(|| django_settings(cx, directory))?);
     let mut settings = Vec::new();
     let names = names.chain(django.map(|name| (Use::Always, name))).filter(|(_, name)| is_present(name));
@@ -78,6 +78,9 @@ pub(super) fn load(cx: &Context<'_>, directory: &Path, mode: &Mode) -> Vec<Setti
         let Ok(text) = cx.read_file(&path) else { continue };
         let prefix = matches!(usage, Use::Database | Use::Migrations).then_some("database");
         for (keys, value) in parse(&name, &text) {
+            // Of Phoenix's settings, only a repository has this key.
+            let is_repository = name.ends_with(".exs") && keys.last().is_some_and(|key| key == "hostname");
+            let prefix = prefix.or(is_repository.then_some("database"));
             let is_section = |key: &&str| ENVIRONMENTS.contains(key) && !name.contains(".env");
             let keys = || keys.iter().map(String::as_str);
             if keys().filter(is_section).all(|section| mode.environment.starts_with(section)) {
@@ -89,6 +92,15 @@ pub(super) fn load(cx: &Context<'_>, directory: &Path, mode: &Mode) -> Vec<Setti
         }
     }
     settings
+}
+
+/// ASP.NET spells an environment with a capital, and its tests run in `Development`.
+fn in_environment(file: &str, environment: &str) -> String {
+    match environment.split_at_checked(1).filter(|_| file.starts_with("appsettings")) {
+        Some(_) if environment == "test" => file.replace('%', "Development"),
+        Some((first, rest)) => file.replace('%', &(first.to_uppercase() + rest)),
+        None => file.replace('%', environment),
+    }
 }
 
 /// `SPRING_DATASOURCE_URL` for `spring.datasource.url`.
@@ -162,7 +174,7 @@ fn scan_code(text: &str) -> Vec<(Vec<String>, String)> {
 }
 
 /// The first string in a piece of code, or `${NAME:default}` if it reads the environment.
-fn code_value(code: &str) -> Option<String> {
+pub(in crate::tasks) fn code_value(code: &str) -> Option<String> {
     let mut strings = code.split(['"', '\'', '`']).skip(1).step_by(2);
     let name = match code.split_once("process.env.") {
         Some((_, rest)) => rest.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next()?,
