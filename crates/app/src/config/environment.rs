@@ -6,6 +6,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use automode_classifier::providers::{Network, SecretString};
+use automode_effects::repository;
 use soft_canonicalize::soft_canonicalize;
 
 use super::{Config, Provider};
@@ -56,12 +57,11 @@ impl Config {
         let network = network_variables(&self.network(locations), locations);
         let network = network.into_iter().map(|(name, value)| (name.to_owned(), value));
         let configured = network.chain(self.values.classifier.environment.clone());
-        // A "project" that holds the user's config is their home, and no stranger's.
-        let is_trusted = locations.trusts_variables || locations.config.starts_with(&self.project);
         HelperEnvironment {
             inherited: names.filter_map(|&name| Some((name, locations.variable(name)?.to_owned()))).collect(),
             configured: configured.map(|(name, value)| (name, value.into())).collect(),
-            untrusted: (!is_trusted).then(|| self.project.clone()),
+            project: (!locations.trusts_variables).then(|| self.project.clone()),
+            config: locations.config.clone(),
         }
     }
 }
@@ -71,14 +71,16 @@ impl Config {
 pub(super) struct HelperEnvironment {
     inherited: Vec<(&'static str, String)>,
     configured: BTreeMap<String, SecretString>,
-    /// The project, into which no inherited path may lead.
-    untrusted: Option<PathBuf>,
+    /// The project, if it may have set the variables.
+    project: Option<PathBuf>,
+    /// The user's config file.
+    config: PathBuf,
 }
 
 impl HelperEnvironment {
     /// The program's whole environment. This looks at the disk, so it waits until a program is to run.
     pub(super) fn resolve(self) -> BTreeMap<String, SecretString> {
-        let untrusted = self.untrusted.map(|project| soft_canonicalize(&project).unwrap_or(project));
+        let untrusted = self.untrusted_directory();
         let vetted = |path: &Path| {
             let real = path.is_absolute().then(|| soft_canonicalize(path).ok())??;
             untrusted.as_ref().is_none_or(|project| !real.starts_with(project)).then_some(real.into_os_string())
@@ -94,6 +96,15 @@ impl HelperEnvironment {
             Some((name.to_owned(), kept.into_string().ok().filter(|value| !value.is_empty())?.into()))
         });
         inherited.chain(self.configured).collect()
+    }
+
+    /// Where no inherited path may lead: the project's whole work tree, since `HOME` has a say in what the project is.
+    /// A directory that holds the user's config is their home, and no stranger's.
+    fn untrusted_directory(&self) -> Option<PathBuf> {
+        let project = self.project.clone()?;
+        let mut candidates = repository::find_root(&project).into_iter().chain([project]);
+        let directory = candidates.find(|directory| !self.config.starts_with(directory))?;
+        Some(soft_canonicalize(&directory).unwrap_or(directory))
     }
 }
 

@@ -25,7 +25,7 @@ impl App {
         // A package manager's link outlives the versioned file that it leads to.
         let is_running = |link: &PathBuf| link.canonicalize().is_ok_and(|real| real == running);
         let link = self.on_path("automode").find(is_running);
-        let every_users = Locations::in_home("~");
+        let every_users = Locations::in_home("~/");
         let Locations { config, state, .. } = if managed { &every_users } else { &self.locations };
         Ok(Registration { binary: link.unwrap_or(running), config: config.clone(), state: state.clone() })
     }

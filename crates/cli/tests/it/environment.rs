@@ -139,6 +139,9 @@ fn a_helper_program_gets_nothing_that_leads_into_the_project() {
         for directory in [&own, &project.join("bin")] {
             fs::create_dir(directory).unwrap();
         }
+        // With `HOME` inside the work tree, the hook takes the directory of the session for the project.
+        home.put(".git/HEAD", "ref: refs/heads/main\n");
+        home.put("sub/README.md", "");
         symlink("/bin/sh", own.join("helper")).unwrap();
         symlink("/bin/false", project.join("bin/helper")).unwrap();
         symlink(&project, &link).unwrap();
@@ -149,6 +152,7 @@ fn a_helper_program_gets_nothing_that_leads_into_the_project() {
         home.variables.extend([
             ("PATH", format!("bin:{project}/bin:{link}/bin:{own}")),
             ("HOME", format!("{project}/home")),
+            ("CLAUDE_PROJECT_DIR", format!("{project}/sub")),
             ("TMPDIR", project.clone()),
             ("NODE_OPTIONS", format!("--require {project}/x.js")),
             ("DBUS_SESSION_BUS_ADDRESS", format!("unixexec:path={project}/x")),
