@@ -1,20 +1,11 @@
 # Shared by the scripts that test the providers: installs a server and a small model once, and runs the tests.
 # shellcheck shell=bash
 
-tools=${AUTOMODE_CI_TOOLS:-/opt/automode-ci}
+source .ci/tools.sh
 model=$tools/smollm2-135m.gguf
 scratch=$(mktemp -d)
 server=
 trap 'if [ -n "$server" ]; then kill "$server" 2>/dev/null && wait "$server" || true; fi; rm -rf "$scratch"' EXIT
-mkdir -p "$tools"
-
-# install NAME SPEC: puts a conda-forge package in $tools/NAME.
-install() {
-    [ -e "$tools/$1/.complete" ] && return
-    rm -rf "${tools:?}/$1"
-    micromamba create --quiet --yes --prefix "$tools/$1" --override-channels --channel conda-forge "$2"
-    touch "$tools/$1/.complete"
-}
 
 install_model() {
     [ -e "$model" ] && return
