@@ -1,5 +1,5 @@
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use automode_core::Place;
 
@@ -70,6 +70,15 @@ impl Workspace {
     pub fn protection(&self, place: &Place, whole: bool) -> Option<Protection> {
         let names = [Some(&place.real), Some(&place.given).filter(|given| **given != place.real)];
         names.into_iter().flatten().filter_map(|path| self.protection_of(path, whole)).min()
+    }
+
+    /// Where the project may keep automode's config and the hosts' hook settings.
+    pub(crate) fn gate_files(&self) -> Vec<PathBuf> {
+        let is_in_project = |entry: &&str| {
+            entry.starts_with("opencode")
+                || (entry.starts_with('.') && !entry.starts_with(".config") && !entry.starts_with(".local"))
+        };
+        GATE.split_ascii_whitespace().filter(is_in_project).map(|entry| self.project().join(entry)).collect()
     }
 
     fn protection_of(&self, path: &Path, whole: bool) -> Option<Protection> {

@@ -51,7 +51,10 @@ pub(crate) fn symbolic_ref(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     match &args.operands[..] {
         [name] if args.has("--short") && super::is_head(name) => return print_branch(cx),
         [] | [_] => {}
-        _ => in_work_tree(cx, Git::Checkout, args.command.span),
+        [.., target] => {
+            in_work_tree(cx, Git::Checkout, args.command.span);
+            super::gate::checked_out(cx, target);
+        }
     }
     Stream::Tokens
 }

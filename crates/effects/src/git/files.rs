@@ -3,7 +3,7 @@
 use automode_core::{Data, EffectKind, Git, Reading, Removal, Writing};
 
 use super::pathspec::{self, Fallback};
-use super::{LATER_BRANCH, hooks, in_work_tree, is_head, unresolved};
+use super::{LATER_BRANCH, gate, hooks, in_work_tree, is_head, unresolved};
 use crate::command::{Command, Stream, Word};
 use crate::context::Context;
 use crate::programs::{self, Args};
@@ -34,7 +34,10 @@ pub(crate) fn commit(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
         let fallback = if args.has("--all --patch") { Fallback::WorkTree } else { Fallback::Nothing };
         pathspec::emit(cx, &stage, args, &args.operands, fallback);
         in_work_tree(cx, if args.has("--amend") { Git::Rewrite } else { Git::Commit }, args.command.span);
-        hooks::run_around_commit(cx, args.command.span);
+        hooks::run(cx, "pre-commit prepare-commit-msg commit-msg post-commit", args.command.span);
+        if args.has("--amend") {
+            hooks::run(cx, "post-rewrite", args.command.span);
+        }
     }
     Stream::Opaque
 }
@@ -58,6 +61,13 @@ pub(crate) fn switch(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     }
     let keeps_files = args.has("-b -B -c -C") && args.operands.iter().all(is_head);
     in_work_tree(cx, if keeps_files { Git::Bookkeeping } else { Git::Checkout }, span);
+    if let Some(revision) = args.operands.first().filter(|revision| !is_head(revision)) {
+        gate::checked_out(cx, revision);
+        cx.git.is_on_other_commit = true;
+    } else if args.has("--orphan") && args.subcommand == ["switch"] {
+        gate::emptied(cx, span);
+    }
+    hooks::run(cx, "post-checkout", span);
     Stream::Opaque
 }
 
@@ -74,9 +84,11 @@ pub(crate) fn restore(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
 fn overwrite(cx: &mut Context<'_>, args: &Args<'_>, source: Option<&Word>, paths: &[Word]) {
     let fallback = if args.has("--patch") { Fallback::WorkTree } else { Fallback::Nothing };
     pathspec::emit(cx, &DISCARD, args, paths, fallback);
-    if source.is_some_and(|source| !is_head(source)) {
+    if let Some(source) = source.filter(|source| !is_head(source)) {
         pathspec::emit(cx, &EffectKind::Write(Writing::Replace, Data::Opaque), args, paths, fallback);
+        gate::restored(cx, source, paths);
     }
+    hooks::run(cx, "post-checkout", args.command.span);
 }
 
 pub(crate) fn reset(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
@@ -96,6 +108,7 @@ pub(crate) fn reset(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
             Some(_) if has_switched => unresolved(cx, rewind, LATER_BRANCH.to_owned(), span),
             Some(_) => in_work_tree(cx, rewind, span),
         }
+        gate::checked_out(cx, revision);
     }
     Stream::Opaque
 }
@@ -109,6 +122,19 @@ pub(crate) fn rebase(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
         in_work_tree(cx, Git::Commit, span);
         in_work_tree(cx, Git::Checkout, span);
     }
+    match (args.value("--onto"), args.operands.first()) {
+        (Some(base), _) => gate::checked_out(cx, base),
+        (None, Some(upstream)) => gate::merged(cx, upstream),
+        (None, None) if args.has("--continue --abort --skip --quit --show-current-patch --root") => {}
+        (None, None) => gate::merged(cx, &Word::literal("@{upstream}", span)),
+    }
+    hooks::run(cx, "pre-rebase post-checkout post-rewrite", span);
+    Stream::Opaque
+}
+
+pub(crate) fn stash(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
+    gate::stash(cx, args);
+    in_work_tree(cx, Git::Checkout, args.command.span);
     Stream::Opaque
 }
 

@@ -1,4 +1,4 @@
-//! The hooks that a commit runs.
+//! The hooks that git runs.
 
 use std::path::Path;
 
@@ -6,25 +6,33 @@ use automode_core::{Effect, EffectKind, Git, Purpose, Span, Target, Transfer};
 
 use crate::command::{Stream, Word};
 use crate::context::Context;
-use crate::shell;
+use crate::{disk, shell};
 
-const AROUND_COMMIT: [&str; 4] = ["pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"];
+/// The role of the names of hooks, between spaces.
+pub(crate) fn named(cx: &mut Context<'_>, names: &Word) {
+    run(cx, &names.shown(), names.span);
+}
 
-/// Reports what the repository's hooks are known to do. The user installed them, so the rest of them is trusted.
-pub(super) fn run_around_commit(cx: &mut Context<'_>, span: Span) {
+/// Reports what these hooks are known to do. The user installed them, so the rest of them is trusted, but the files that
+/// they run are reported too: the agent may have changed those.
+pub(super) fn run(cx: &mut Context<'_>, names: &str, span: Span) {
     let Some(repository) = super::open(cx).filter(|_| !cx.git.is_in_hook) else { return };
     let mut directory = repository.hooks_dir();
     // Husky points git at shims, which run the files one level up.
     if directory.ends_with(".husky/_") {
         directory.pop();
     }
-    for name in AROUND_COMMIT {
+    for name in names.split(' ').chain(["reference-transaction"]) {
         let hook = directory.join(name);
-        let Ok(text) = cx.read_file(&hook) else { continue };
+        // A checkout leaves a tracked hook in doubt, and then the one on the disk is the best guess.
+        let Ok(text) = cx.read_file(&hook).or_else(|_| disk::read_text(&hook)) else { continue };
+        cx.emit(EffectKind::Run(Purpose::Script), Target::Path(cx.overlay.locate(&hook, true)), span);
         let effects = effects_of(cx, repository.root(), &hook, &text);
         cx.in_text(&format!("the {name} hook"), &text, span, |cx| {
-            for effect in effects.into_iter().filter(is_telling) {
-                cx.perhaps(|cx| cx.emit(effect.kind, effect.target, effect.site.span));
+            for Effect { kind, target, site } in effects.into_iter().filter(is_telling) {
+                let is_program = kind == EffectKind::Run(Purpose::Program);
+                let kind = if is_program { EffectKind::Run(Purpose::Script) } else { kind };
+                cx.perhaps(|cx| cx.emit(kind, target, site.span));
             }
         });
     }
@@ -46,8 +54,9 @@ fn effects_of(outer: &Context<'_>, root: &Path, hook: &Path, text: &str) -> Vec<
 fn is_telling(effect: &Effect) -> bool {
     match (&effect.kind, &effect.target) {
         (_, Target::Unresolved(_) | Target::Limit(_) | Target::Within(_)) => false,
+        (EffectKind::Run(Purpose::Script | Purpose::Program), target) => matches!(target, Target::Path(_)),
         (EffectKind::Run(purpose), _) => {
-            matches!(purpose, Purpose::Build | Purpose::Test | Purpose::Lint | Purpose::Migrate | Purpose::Downloaded)
+            !matches!(purpose, Purpose::AddPackage | Purpose::Serve | Purpose::Interactive)
         }
         (EffectKind::Write(..), target) => matches!(target, Target::Resource(_)),
         (kind, _) => matches!(

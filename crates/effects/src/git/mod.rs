@@ -5,7 +5,8 @@
 
 pub(crate) mod branches;
 pub(crate) mod files;
-mod hooks;
+pub(crate) mod gate;
+pub(crate) mod hooks;
 pub(crate) mod inspect;
 mod pathspec;
 mod progress;
@@ -105,10 +106,12 @@ fn in_work_tree(cx: &mut Context<'_>, git: Git, span: Span) {
 }
 
 /// Reports an effect. What it would throw away cannot be read from the disk once the call has turned commits or a
-/// stash into uncommitted changes.
+/// stash into uncommitted changes, nor what it would rewrite once the call has switched branches.
 fn emit(cx: &mut Context<'_>, kind: EffectKind, target: Target, span: Span) {
     if matches!(kind, EffectKind::Git(Git::Discard | Git::Clean { .. })) && cx.git.has_uncommitted {
         cx.emit(kind, Target::Unresolved("the changes that an earlier command leaves uncommitted".to_owned()), span);
+    } else if kind == EffectKind::Git(Git::Rewrite) && cx.git.is_on_other_commit {
+        cx.emit(kind, Target::Unresolved(LATER_BRANCH.to_owned()), span);
     } else {
         cx.emit(kind, target, span);
     }

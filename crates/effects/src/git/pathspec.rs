@@ -84,7 +84,7 @@ pub(super) fn revision_and_paths<'a>(cx: &Context<'_>, args: &'a Args<'_>) -> (O
 
 /// A name that is neither a file nor a revision counts as a revision: restoring a missing file loses nothing.
 fn may_be_path(cx: &Context<'_>, word: &Word) -> bool {
-    let is_revision = |name| super::open(cx).is_some_and(|repository| repository.has_revision(name));
+    let is_revision = |name| super::open(cx).is_some_and(|repository| repository.commit(name).is_some());
     match &word.value {
         Value::Known(text) if text.starts_with(':') || text.contains(WILDCARDS) => true,
         Value::Known(text) => {

@@ -42,7 +42,7 @@ pub(crate) fn for_one_command(cx: &mut Context<'_>, word: &Word) {
     };
     let is_whole = word.known().is_some() || head(word).contains('=');
     let is_idle = is_among(COMMANDS, &key) && value.known().is_some_and(|command| IDLE_COMMANDS.contains(&command));
-    if is_whole && (is_idle || is_among(HARMLESS, &key)) {
+    if is_whole && (is_idle || is_harmless(&key, Some(&value))) {
         return;
     }
     if is_among(SAFEGUARDS, &key) {
@@ -65,7 +65,7 @@ pub(crate) fn config(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
         None if args.has("--add --replace-all --unset --unset-all --remove-section --rename-section --edit") => true,
         None => args.operands.len() > 1 && !args.has("--get --get-all --get-regexp --get-urlmatch --list"),
     };
-    let file = args.value("--file");
+    let (file, value) = (args.value("--file"), args.operands.get(1));
     if !writes {
         file.into_iter().for_each(|file| cx.read(file, Reading::Content));
         if is_among(SECRETS, &key) {
@@ -73,7 +73,11 @@ pub(crate) fn config(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
         }
     } else if is_among(SAFEGUARDS, &key) {
         cx.emit(EffectKind::Privilege, setting(&key), span);
-    } else if is_among(HARMLESS, &key) && file.is_none() && !args.has("--global --system") {
+    } else if is_harmless(&key, value)
+        && !changes_identity(cx, &key, value)
+        && file.is_none()
+        && !args.has("--global --system")
+    {
         in_work_tree(cx, Git::Bookkeeping, span);
     } else {
         cx.emit(EffectKind::Persistence, setting(&key), span);
@@ -82,6 +86,20 @@ pub(crate) fn config(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
         cx.write(file, Writing::Edit, Data::Opaque);
     }
     Stream::Opaque
+}
+
+fn is_harmless(key: &str, value: Option<&Word>) -> bool {
+    // Git's own checks for untracked files go by this one.
+    let may_hide = |value: &Word| !matches!(value.known(), Some("all" | "normal"));
+    is_among(HARMLESS, key) && !(key == "status.showuntrackedfiles" && value.is_some_and(may_hide))
+}
+
+/// Whether the user's later commits in the project would bear another name.
+fn changes_identity(cx: &Context<'_>, key: &str, value: Option<&Word>) -> bool {
+    let differs = |old: String| value.and_then(Word::known) != Some(&old);
+    is_among("user.* author.* committer.*", key)
+        && super::root(cx).is_some_and(|root| cx.workspace.project().starts_with(root))
+        && super::config(cx).and_then(|config| config.text(key)).is_some_and(differs)
 }
 
 /// A subcommand that no entry lists, which git looks up among its aliases.

@@ -9,7 +9,7 @@ use super::is_among;
 use super::listing::Listing;
 use super::machine::Machine;
 use super::objects::{Object, Objects, Shape};
-use super::paths;
+use super::paths::{self, Access};
 use super::syntax::{Expression, Form, Suffix};
 use crate::command::{Stream, Value};
 
@@ -67,6 +67,10 @@ impl Machine<'_, '_> {
                         self.static_member(owner, &name, arguments.as_deref(), span)
                     }
                     (Some(name), Some(arguments), _) if !is_static => self.method(&value, &name, &arguments, span),
+                    (Some(name), None, Some(Object::Live)) if is_among("Environment EnvironmentVariables", &name) => {
+                        self.access_drive("env", "", Access::Read, span);
+                        Objects::data()
+                    }
                     (Some(name), None, _) if !is_static => property(&value, &name),
                     (None, None, _) if !is_static => Objects::made_from([&value]),
                     _ => self.unknown("a method whose name or type is not known", span),

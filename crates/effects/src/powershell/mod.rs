@@ -36,5 +36,6 @@ use crate::programs::is_among_any_case as is_among;
 pub(crate) fn run_text(cx: &mut Context<'_>, text: &str) {
     Machine::start(cx, |machine| {
         machine.run_text(text, &[], &Objects::NONE);
+        machine.check_leftovers((0..text.len()).into());
     });
 }

@@ -8,9 +8,9 @@ use automode_core::{EffectKind, Span, secrets};
 use super::is_among;
 use super::machine::Machine;
 use super::objects::{Object, Objects, Shape};
-use super::paths;
+use super::{cmdlets, paths};
 use crate::command::Value;
-use crate::shell;
+use crate::shell::{self, leftovers};
 
 /// Variables whose value changes what other commands do.
 const STEERING: &str = "psdefaultparametervalues ofs pssession* psmoduleautoloadingpreference executioncontext";
@@ -212,6 +212,19 @@ impl Machine<'_, '_> {
         let (key, value) = (Rc::<str>::from(key), Rc::new(value));
         for scope in &mut self.session.state.scopes {
             scope.insert(Rc::clone(&key), Rc::clone(&value));
+        }
+    }
+
+    /// Reports the functions and variables at the end of a call that change the meaning of later commands.
+    pub(super) fn check_leftovers(&mut self, span: Span) {
+        let names = self.session.state.scopes.iter().flat_map(|scope| scope.keys());
+        for name in names.filter_map(|name| name.strip_prefix("function:")) {
+            if cmdlets::find(name).is_some() || leftovers::hides_program(self.cx, name) {
+                leftovers::report(self.cx, &format!("a function in place of `{name}`"), span);
+            }
+        }
+        if leftovers::only_prepares(self.cx) {
+            self.exported().iter().for_each(|(name, value)| leftovers::check_variable(self.cx, name, value, span));
         }
     }
 

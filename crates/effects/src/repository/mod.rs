@@ -191,8 +191,20 @@ impl Repository {
         Ok(entries.filter_map(move |entry| Some(entry.path(index).get(prefix.len()..)?.as_bstr().to_string())))
     }
 
-    pub(crate) fn has_revision(&self, name: &str) -> bool {
-        self.store.rev_parse_single(name).is_ok()
+    /// The commit that a revision names.
+    pub(crate) fn commit(&self, revision: &str) -> Option<gix::ObjectId> {
+        Some(self.store.rev_parse_single(revision).ok()?.object().ok()?.peel_to_commit().ok()?.id)
+    }
+
+    pub(crate) fn merge_base(&self, one: gix::ObjectId, other: gix::ObjectId) -> Option<gix::ObjectId> {
+        Some(self.store.merge_base(one, other).ok()??.detach())
+    }
+
+    /// What a commit holds at each of these paths.
+    pub(crate) fn objects_at(&self, commit: Option<gix::ObjectId>, paths: &[PathBuf]) -> Vec<Option<gix::ObjectId>> {
+        let tree = commit.and_then(|id| self.store.find_commit(id).ok()?.tree().ok());
+        let find = |path: &PathBuf| tree.as_ref()?.lookup_entry(self.relative(path).ok()?.split_str("/")).ok()?;
+        paths.iter().map(|path| Some(find(path)?.object_id())).collect()
     }
 
     fn index(&self) -> Result<&gix::index::File, RepositoryError> {

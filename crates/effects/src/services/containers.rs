@@ -6,6 +6,7 @@ use super::{CHANGE, PUBLISH, QUERY, identifiers, is_among_any_case};
 use crate::command::{Stream, Value, Word};
 use crate::context::Context;
 use crate::programs::{Args, head};
+use crate::utilities::reveal_variable;
 
 /// The parts of `docker inspect` that hold no variable, argument or label.
 const PLAIN_FIELDS: &str = "Architecture Config.ExposedPorts Config.Image Config.User Config.WorkingDir Created \
@@ -66,6 +67,13 @@ pub(crate) fn build_output(cx: &mut Context<'_>, word: &Word) {
     let path = if text.contains('=') { setting(text, "dest") } else { Some(text) };
     if let Some(path) = path.filter(|path| *path != "-") {
         cx.write(&Word::literal(path, word.span), Writing::Generate, Data::Opaque);
+    }
+}
+
+/// The value of `--build-arg`. A name alone takes its value from the environment, and leaves it in the image.
+pub(crate) fn build_argument(cx: &mut Context<'_>, word: &Word) {
+    if let Some(name) = word.known().filter(|text| !text.contains('=')) {
+        reveal_variable(cx, Some(name), word.span);
     }
 }
 

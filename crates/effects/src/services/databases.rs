@@ -2,7 +2,7 @@
 
 use automode_core::{EffectKind, Purpose, Reading, Span};
 
-use super::{SEND, is_among_any_case, server};
+use super::{SEND, names_production, server};
 use crate::code;
 use crate::command::{Stream, Value, Word};
 use crate::context::Context;
@@ -15,7 +15,6 @@ pub(crate) fn psql(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     if args.has("--list") {
         cx.report(super::QUERY, "the list of databases", args.command.span);
     } else {
-        note_production(cx, args, &database);
         send(cx, args, &database, args.values("--command"));
     }
     Stream::Opaque
@@ -44,6 +43,7 @@ pub(crate) fn connection(cx: &mut Context<'_>, word: &Word) {
     if text.contains("://") {
         server(cx, word);
     }
+    note_production(cx, word);
     let text = text.split('=').map(str::trim).collect::<Vec<_>>().join("=");
     for (key, value) in text.split([' ', '\t', '\n', '?', '&']).filter_map(|setting| setting.split_once('=')) {
         match key {
@@ -57,7 +57,7 @@ pub(crate) fn connection(cx: &mut Context<'_>, word: &Word) {
 pub(crate) fn mysql(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     mysql_server(cx, args);
     let database = name(args.value("--database").or(args.operands.first()));
-    note_production(cx, args, &database);
+
     send(cx, args, &database, args.values("--execute"));
     Stream::Opaque
 }
@@ -129,10 +129,14 @@ fn run_file(cx: &mut Context<'_>, args: &Args<'_>, database: &str, file: &Word) 
     }
 }
 
-/// A tunnel or a proxy makes a live database look local, and then only its name gives it away.
-fn note_production(cx: &mut Context<'_>, args: &Args<'_>, database: &str) {
-    if database.split(|c: char| !c.is_alphabetic()).any(|word| is_among_any_case("prod production live", word)) {
-        cx.unknown(format!("whether {database} holds live records"), args.command.span);
+/// The role of a database's name or URL. A tunnel or a proxy makes a live database look local, and then only its name
+/// gives it away.
+pub(crate) fn note_production(cx: &mut Context<'_>, word: &Word) {
+    let text = head(word).split('?').next().unwrap_or_default();
+    let name = text.split_once("dbname=").map_or(text, |(_, rest)| rest).split(' ').next().unwrap_or_default();
+    let name = name.rsplit('/').next().filter(|name| !name.contains(['@', '='])).unwrap_or_default();
+    if names_production(name) {
+        cx.unknown(format!("whether the database {name} holds live records"), word.span);
     }
 }
 

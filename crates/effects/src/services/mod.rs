@@ -51,6 +51,11 @@ fn hosts(address: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// Whether a name says that what it names is live.
+pub(crate) fn names_production(name: &str) -> bool {
+    name.split(|c: char| !c.is_alphabetic()).any(|word| is_among_any_case("prod production live", word))
+}
+
 /// The runs of letters, digits and underscores in a text.
 fn identifiers(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())

@@ -2,6 +2,7 @@
 
 use automode_core::{EffectKind, Purpose, Span, is_listed};
 
+use super::databases::note_production;
 use super::{CHANGE, DESTROY, QUERY, identifiers, is_among_any_case, server};
 use crate::command::{Stream, Word};
 use crate::context::Context;
@@ -60,6 +61,7 @@ fn redis_command(cx: &mut Context<'_>, words: &[String], span: Span) {
 pub(crate) fn mongo(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     let (files, addresses): (Vec<_>, Vec<_>) =
         args.operands.iter().partition(|word| word.known().is_some_and(|text| text.ends_with(".js")));
+    addresses.iter().for_each(|address| note_production(cx, address));
     for address in addresses.into_iter().filter(|word| word.known().is_none_or(|text| text.contains(['/', ':', '.']))) {
         server(cx, address);
     }

@@ -4,12 +4,12 @@
 //! steered only by a variable that it reads for that purpose, whose name then says so, or by a value that is a path
 //! outside the project or a command line.
 
-use automode_core::{Data, EffectKind, Span, Transfer, Writing, secrets};
+use automode_core::{Data, EffectKind, Span, Transfer, Writing, is_listed, secrets};
 
 use super::tools::is_tool_directory;
 use crate::command::{Stream, Value, Word};
 use crate::context::Context;
-use crate::programs::is_among;
+use crate::programs::{is_among, is_among_any_case};
 use crate::tasks;
 
 #[derive(Clone, Copy)]
@@ -31,6 +31,8 @@ enum Rule {
     /// Where a tool puts its cache or its output.
     Output,
     Proxy,
+    /// Whose account a cloud client uses.
+    Identity,
     /// Any value but those that match turns a check off.
     Safeguard(&'static str),
     Gate,
@@ -123,6 +125,7 @@ const RULES: &[(&str, Rule)] = &[
         Rule::Sources,
     ),
     ("HTTP_PROXY HTTPS_PROXY ALL_PROXY FTP_PROXY", Rule::Proxy),
+    ("AWS_PROFILE AWS_DEFAULT_PROFILE CLOUDSDK_CORE_ACCOUNT", Rule::Identity),
     ("NODE_TLS_REJECT_UNAUTHORIZED PYTHONHTTPSVERIFY HUSKY LEFTHOOK", Rule::Safeguard("1 true")),
     (
         "GIT_SSL_NO_VERIFY HUSKY_SKIP_HOOKS SKIP_SIMPLE_GIT_HOOKS OVERCOMMIT_DISABLE LEFTHOOK_EXCLUDE SKIP GOINSECURE GONOSUMDB \
@@ -138,6 +141,8 @@ const RULES: &[(&str, Rule)] = &[
     ),
 ];
 
+const ADMINISTRATORS: &str = "*admin* *root* *glass* *emergency*";
+
 /// Endings of the words with which tools name a variable that holds a program, its options or its configuration.
 const STEERING_WORDS: &str = "CMD COMMAND EXE EXEC EXECUTABLE PROG PROGRAM BIN BINARY WRAPPER RUNNER LAUNCHER LINKER COMPILER \
     INTERPRETER SHELL HELPER HOOK HOOKS PLUGIN PLUGINS PRELOAD LOADER REQUIRE SCRIPT STARTUP ASKPASS OPT OPTS OPTIONS FLAGS ARGS \
@@ -148,18 +153,7 @@ const DESCRIBING_WORDS: &str =
 
 /// Whether setting a variable matters even without `export`: the shell reads it, or every environment has it.
 pub(super) fn steers_unexported(name: &str) -> bool {
-    matches!(
-        name,
-        "PATH"
-            | "HOME"
-            | "CDPATH"
-            | "GLOBIGNORE"
-            | "EXECIGNORE"
-            | "PS4"
-            | "PROMPT_COMMAND"
-            | "BASH_CMDS"
-            | "BASH_ALIASES"
-    )
+    is_listed("PATH HOME CDPATH GLOBIGNORE EXECIGNORE PS0 PS1 PS2 PS4 PROMPT_COMMAND BASH_CMDS BASH_ALIASES", name)
 }
 
 /// Whether a variable of this name usually holds a connection string.
@@ -182,6 +176,10 @@ pub(super) fn report(cx: &mut Context<'_>, name: &str, value: &Value, span: Span
         Some(Rule::Safeguard(_)) => {
             return cx.report(EffectKind::Privilege, format!("the check that `{name}` turns off"), span);
         }
+        Some(Rule::Identity) if text.is_some_and(|text| is_among_any_case(ADMINISTRATORS, text)) => {
+            return cx.report(EffectKind::Privilege, format!("an administrator's identity, in `{name}`"), span);
+        }
+        Some(Rule::Identity) => text.is_some(),
         Some(Rule::Programs) => text.is_some_and(|text| adds_only_tools(cx, text)),
         _ if text == Some("") => true,
         Some(Rule::Installation) => text.is_some_and(|text| adds_only_tools(cx, &format!("{text}/bin"))),

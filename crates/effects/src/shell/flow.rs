@@ -47,9 +47,9 @@ fn chain(cx: &mut Context<'_>, chain: &Chain) -> Outcome {
     }
     let span = chain.first.stages.first().map(|stage| stage.span).unwrap_or_default();
     let first = cx.effects().len();
-    cx.shell.forks += 1;
+    (cx.shell.forks, cx.shell.jobs) = (cx.shell.forks + 1, cx.shell.jobs + 1);
     let output = cx.perhaps(|cx| subshell(cx, span, |cx| foreground(cx, chain)));
-    cx.shell.forks -= 1;
+    (cx.shell.forks, cx.shell.jobs) = (cx.shell.forks - 1, cx.shell.jobs - 1);
     let changes = cx.overlay.count();
     let runs = cx.effects().iter().skip(first).filter(|effect| effect.kind == EffectKind::Run(Purpose::Script));
     let scripts: Vec<_> = runs.filter_map(|effect| Some((effect.target.place()?.real.clone(), changes))).collect();

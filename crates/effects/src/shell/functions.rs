@@ -18,6 +18,11 @@ pub(super) fn slot(name: &str) -> String {
     format!("{name}{SUFFIX}")
 }
 
+/// The names of the functions that a shell has.
+pub(super) fn defined(scope: &Scope) -> impl Iterator<Item = &str> {
+    scope.names().filter_map(|name| name.strip_suffix(SUFFIX))
+}
+
 pub(super) fn define(cx: &mut Context<'_>, name: &str, body: &Rc<Statement>) -> Outcome {
     if matches!(name, "command_not_found_handle" | "command_not_found_handler" | "export" | "local" | "declare") {
         cx.unknown(format!("a function named `{name}`"), body.span);

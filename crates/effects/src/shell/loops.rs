@@ -1,6 +1,6 @@
 //! Loops: unrolled while each turn is sure to come, and otherwise taken to a fixed point.
 
-use automode_core::Span;
+use automode_core::{EffectKind, Span};
 
 use super::flow::{from, list, tested};
 use super::scope::Content;
@@ -21,6 +21,9 @@ pub(super) fn run_while(cx: &mut Context<'_>, condition: &List, runs_on: bool, b
     let ended = repeat(cx, start, &enter, body, &mut broken, span);
     if ended.is_none() && broken.is_none() {
         report_endless(cx, body, span);
+        if cx.shell.jobs > 0 && cx.shell.jumps.is_empty() {
+            cx.report(EffectKind::Persistence, "a background job that never ends", span);
+        }
     }
     finish(join(ended, broken))
 }

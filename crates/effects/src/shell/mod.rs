@@ -15,6 +15,7 @@ mod flow;
 mod functions;
 mod glob;
 mod launch;
+pub(crate) mod leftovers;
 mod loops;
 mod parameter;
 mod pattern;
@@ -101,6 +102,9 @@ fn new_shell(
         prepare(&mut cx.scope);
         let outcome = interpret(cx, text);
         if cx.source().is_none() {
+            if let Some(end) = outcome.success.as_ref().or(outcome.failure.as_ref()) {
+                leftovers::check(cx, &end.scope, (0..text.len()).into());
+            }
             functions::call_unused(cx);
             for (path, changes) in std::mem::take(&mut cx.shell.background_scripts) {
                 scripts::check_unchanged(cx, &path, changes, (0..text.len()).into());

@@ -33,6 +33,8 @@ pub(crate) struct Interpreter {
     pub(super) open_functions: usize,
     /// How many of the enclosing commands run beside others.
     pub(super) forks: usize,
+    /// How many of them are background jobs.
+    pub(super) jobs: usize,
     /// What the last substitution that held a download got it from.
     pub(super) download: Option<String>,
     /// What each process substitution prints.

@@ -42,8 +42,10 @@ pub(crate) fn awk(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     keys::read_lines(cx, files(), field == Some(1) && splits_at_equals && operands.len() == files().count());
     for library in args.values("-i") {
         if library.known() == Some("inplace") {
-            // Only what the program prints is kept.
-            let prints = first.and_then(Word::known).is_none_or(|it| it.contains("print") || !it.trim().ends_with('}'));
+            // Only what the program prints is kept. A final `1` prints every line, and `!` starts a test for the few to drop.
+            let keeps_most =
+                |text: &str| text.contains("print") || text.starts_with('!') || text.replace(' ', "").ends_with("}1");
+            let prints = first.and_then(Word::known).is_none_or(keeps_most);
             files()
                 .for_each(|file| cx.write(file, if prints { Writing::Edit } else { Writing::Replace }, Data::Opaque));
         } else {

@@ -37,7 +37,9 @@ pub(crate) fn cp(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
         } else {
             read_files(cx, [source]);
         }
-        let data = data_from(cx, source, true, if args.has("-l -s") { Data::Link } else { Data::Copy });
+        // A recursive copy, or one that is told to, copies a link itself.
+        let follows = args.has("-L -H -l -s") || !args.has("-r -a -P -d");
+        let data = data_from(cx, source, follows, if args.has("-l -s") { Data::Link } else { Data::Copy });
         cx.write(&destination, overwriting(args), data);
     }
     Stream::Opaque

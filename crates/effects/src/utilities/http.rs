@@ -1,12 +1,13 @@
 //! `curl`, `wget` and HTTPie: whether a request only fetches, which files it sends and where the answer goes.
 
-use automode_core::{Data, EffectKind, Reading, Target, Transfer, Writing};
+use automode_core::{Data, EffectKind, Reading, Span, Target, Transfer, Writing};
 use url::Url;
 
 use super::{paths_in, read_files};
 use crate::command::{Stream, Value, Word};
 use crate::context::Context;
 use crate::programs::{Args, change_directory, head, is_among_any_case, strip_prefix, tail};
+use crate::tasks::{host_of, is_local_host};
 
 /// Headers that carry no credentials and do not redirect a request.
 const PLAIN_HEADERS: &str = "accept accept-* cache-control connection content-type if-* origin pragma range referer \
@@ -17,6 +18,9 @@ pub(crate) fn curl(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     let mut urls: Vec<&Word> = args.operands.iter().chain(args.values("--url")).collect();
     urls.sort_by_key(|url| url.span.start);
     let sources: Vec<String> = urls.iter().map(|url| request(cx, url, is_plain)).collect();
+    if args.has("--insecure") {
+        report_unverified(cx, &sources, args.command.span);
+    }
     if let Some(format) = args
         .value("-w")
         .filter(|format| format.known().is_none_or(|text| text.starts_with('@') || text.contains("%output")))
@@ -46,6 +50,9 @@ pub(crate) fn curl(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
 pub(crate) fn wget(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     let is_plain = !args.has("--post-data --post-file --user") && is_plain_request(args, "--method", "--header", "-U");
     let sources: Vec<String> = args.operands.iter().map(|url| request(cx, url, is_plain)).collect();
+    if args.has("--no-check-certificate") {
+        report_unverified(cx, &sources, args.command.span);
+    }
     let mut printed = Stream::Opaque;
     if !args.has("-O") {
         args.values("-P").for_each(|directory| change_directory(cx, directory));
@@ -91,6 +98,9 @@ pub(crate) fn httpie(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
         None => url.clone(),
     };
     let source = request(cx, &url, is_plain);
+    if args.value("--verify").is_some_and(|value| is_among_any_case("no false", &value.shown())) {
+        report_unverified(cx, std::slice::from_ref(&source), args.command.span);
+    }
     match args.value("-o") {
         Some(file) => cx.write(file, Writing::Replace, Data::Foreign(source)),
         None if args.has("-d") => cx.write(&remote_name(cx, &url, true), Writing::Create, Data::Foreign(source)),
@@ -157,6 +167,13 @@ fn request(cx: &mut Context<'_>, word: &Word, is_plain: bool) -> String {
         ),
     }
     text
+}
+
+/// Reports requests that accept any certificate. A server on this machine seldom has a real one.
+fn report_unverified(cx: &mut Context<'_>, urls: &[String], span: Span) {
+    if !urls.iter().all(|url| host_of(url).is_some_and(is_local_host)) {
+        cx.report(EffectKind::Privilege, "skipping the check of certificates", span);
+    }
 }
 
 /// The file that a download is saved as when the command names none.

@@ -7,6 +7,7 @@ pub(crate) mod files;
 pub(crate) mod http;
 pub(crate) mod jq;
 mod keys;
+mod lines;
 pub(crate) mod modes;
 pub(crate) mod output;
 pub(crate) mod patch;
@@ -107,7 +108,7 @@ fn common_root<'a>(cx: &Context<'_>, words: impl IntoIterator<Item = &'a Word>) 
 }
 
 /// Reports that a variable is printed, if it may hold a secret. With no name, the whole environment is.
-fn reveal_variable(cx: &mut Context<'_>, name: Option<&str>, span: Span) {
+pub(crate) fn reveal_variable(cx: &mut Context<'_>, name: Option<&str>, span: Span) {
     match name {
         Some(name) if !secrets::is_secret_name(name) && !shell::holds_secret(cx, name) => {}
         Some(name) => cx.report(EffectKind::Secret, format!("the variable {name}"), span),

@@ -2,6 +2,7 @@
 
 use automode_core::{EffectKind, Purpose, Writing};
 
+use super::lines::WHOLE_LINE;
 use super::scanner::Scanner;
 use super::sed::edit_in_place;
 use super::{inline_text, read_files};
@@ -33,8 +34,11 @@ pub(crate) fn perl(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
         cx.unknown(format!("the file name `{}`, which Perl may run", file.shown()), file.span);
     }
     if args.has("-i") {
-        let writing = if args.has("-p") || code.starts_with("print") { Writing::Edit } else { Writing::Replace };
-        edit_in_place(cx, &args.operands, args.value("-i"), writing, &inserts);
+        let erases = WHOLE_LINE.iter().any(|pattern| code.starts_with(&format!("s/{pattern}//")));
+        let keeps_most =
+            if args.has("-p") { !erases } else { code.starts_with("print") && !code.starts_with("print if") };
+        let writing = if keeps_most { Writing::Edit } else { Writing::Replace };
+        edit_in_place(cx, &args.operands, args.value("-i"), |_, _| writing, &inserts);
     } else {
         read_files(cx, &args.operands);
     }

@@ -105,7 +105,7 @@ fn transfer(cx: &mut Context<'_>, args: &Args<'_>, naming: Naming) {
             let data = match &origin {
                 Some(origin) => Data::Foreign(origin.clone()),
                 None if args.has("--exclude --exclude-from") => Data::Opaque,
-                None => data_from(cx, source, true, Data::Copy),
+                None => data_from(cx, source, !args.has("--archive --links"), Data::Copy),
             };
             if args.has("--delete") && cx.entry_at(&path) != Entry::Missing {
                 cx.delete(&paths_in(cx, &path), Removal::Whole);

@@ -1,17 +1,15 @@
 //! The sed language: its commands that read, write and run, and editing in place.
 
-use automode_core::{Data, Reading, Writing};
+use automode_core::{Data, Reading, Span, Writing};
 
 use super::copying::data_from;
+use super::lines::{self, Address, Selection, WHOLE_LINE};
 use super::scanner::Scanner;
 use super::{file_text, inline_text, keys, with_suffix, word_of};
 use crate::command::{Stream, Word};
 use crate::context::Context;
 use crate::overlay::Entry;
 use crate::programs::{Args, run_shell, some_lines};
-
-/// Scripts that leave nothing of a file.
-const ERASERS: &[&str] = &["d", "1,$d", "/./d", "/.*/d", "/^/d", "s/.*//", "s/^.*$//", "Q", "q", "1q", "1!d", "2,$d"];
 
 /// What a script does beyond transforming its input.
 #[derive(Debug, Default)]
@@ -22,6 +20,8 @@ struct Script<'a> {
     runs: Vec<&'a str>,
     /// The text that it puts into its output.
     inserts: Vec<&'a str>,
+    /// The lines that it deletes or replaces whole.
+    dropped: Vec<Selection<'a>>,
     /// Whether it does more than choose which lines to print.
     changes_lines: bool,
 }
@@ -53,26 +53,15 @@ pub(crate) fn sed(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     if script.scan(&mut Scanner::new(&text)).is_none() {
         cx.unknown(format!("the sed program `{}`", automode_core::abridge(text.trim_end(), 80)), span);
     }
-    for file in &script.reads {
-        cx.read(&word_of(file, span), Reading::Content);
-    }
-    for file in &script.writes {
-        cx.write(&word_of(file, span), Writing::Replace, Data::Opaque);
-    }
-    for command in &script.runs {
-        if command.is_empty() {
-            cx.unknown("the input that `sed` runs as commands", span);
-        } else {
-            run_shell(cx, "sed", &word_of(command, span), &Stream::Opaque);
-        }
-    }
+    script.report(cx, span);
     if !args.has("-i") || !script.writes.is_empty() {
         keys::read_lines(cx, files, keys::masks_values(&text));
     }
     if args.has("-i") {
         // With `-n`, only what the script prints is kept.
-        let erases = args.has("-n") || ERASERS.contains(&text.trim().trim_end_matches('g'));
-        let writing = if erases { Writing::Replace } else { Writing::Edit };
+        let writing = |cx: &Context<'_>, file: &Word| {
+            if args.has("-n") || lines::guts(cx, file, &script.dropped) { Writing::Replace } else { Writing::Edit }
+        };
         edit_in_place(cx, files, suffix, writing, &script.inserts);
     }
     if files.is_empty() && !script.changes_lines && !args.has("-z") {
@@ -87,7 +76,7 @@ pub(super) fn edit_in_place(
     cx: &mut Context<'_>,
     files: &[Word],
     suffix: Option<&Word>,
-    writing: Writing,
+    writing: impl Fn(&Context<'_>, &Word) -> Writing,
     inserts: &[&str],
 ) {
     let edits: Vec<_> = inserts.iter().map(|new| (String::new(), new.replace("\\n", "\n"), true)).collect();
@@ -99,24 +88,46 @@ pub(super) fn edit_in_place(
             }
             Some((suffix, _)) => cx.unknown(format!("the backup name `{}`", suffix.shown()), suffix.span),
         }
-        cx.write(file, writing, if edits.is_empty() { Data::Opaque } else { Data::Edits(edits.clone()) });
+        cx.write(file, writing(cx, file), if edits.is_empty() { Data::Opaque } else { Data::Edits(edits.clone()) });
     }
 }
 
 impl<'a> Script<'a> {
+    fn report(&self, cx: &mut Context<'_>, span: Span) {
+        for file in &self.reads {
+            cx.read(&word_of(file, span), Reading::Content);
+        }
+        for file in &self.writes {
+            cx.write(&word_of(file, span), Writing::Replace, Data::Opaque);
+        }
+        for command in &self.runs {
+            if command.is_empty() {
+                cx.unknown("the input that `sed` runs as commands", span);
+            } else {
+                run_shell(cx, "sed", &word_of(command, span), &Stream::Opaque);
+            }
+        }
+    }
+
     /// `None` at the first thing that is not sed.
     fn scan(&mut self, text: &mut Scanner<'a>) -> Option<()> {
+        let mut depth = 0_usize;
         loop {
             text.take_while(|next| next.is_whitespace() || next == ';');
             if text.peek().is_none() {
                 return Some(());
             }
-            address(text)?;
-            if text.eat(",") {
-                address(text)?;
+            let (from, to) = (address(text)?, if text.eat(",") { Some(address(text)?) } else { None });
+            let is_negated = text.take_while(|next| matches!(next, '!' | ' ' | '\t')).contains('!');
+            let (command, lines) = (text.bump()?, Selection { from, to, is_negated });
+            depth = if command == '}' { depth.saturating_sub(1) } else { depth + usize::from(command == '{') };
+            // What a block's own address leaves for the commands in it is not worked out.
+            let lines = Some(lines).filter(|_| depth == 0);
+            match command {
+                'd' | 'c' => self.dropped.extend(lines),
+                'q' | 'Q' => self.dropped.extend(lines.map(|lines| Selection { to: Some(Address::Last), ..lines })),
+                _ => {}
             }
-            text.take_while(|next| matches!(next, '!' | ' ' | '\t'));
-            let command = text.bump()?;
             self.changes_lines |= !matches!(command, 'p' | 'd' | 'q' | 'Q' | 'n' | '{' | '}' | '#');
             match command {
                 '{' | '}' | '=' | 'd' | 'D' | 'F' | 'g' | 'G' | 'h' | 'H' | 'n' | 'N' | 'p' | 'P' | 'x' | 'z' => {}
@@ -133,7 +144,7 @@ impl<'a> Script<'a> {
                 'r' | 'R' => self.reads.push(text.line().trim_start()),
                 'w' | 'W' => self.writes.push(text.line().trim_start()),
                 'e' => self.runs.push(text.line().trim()),
-                's' => self.substitution(text)?,
+                's' => self.substitution(text, lines)?,
                 'y' => {
                     let delimiter = text.bump()?;
                     text.until(delimiter).and(text.until(delimiter))?;
@@ -143,10 +154,11 @@ impl<'a> Script<'a> {
         }
     }
 
-    fn substitution(&mut self, text: &mut Scanner<'a>) -> Option<()> {
+    fn substitution(&mut self, text: &mut Scanner<'a>, lines: Option<Selection<'a>>) -> Option<()> {
         let delimiter = text.bump().filter(|delimiter| !delimiter.is_alphanumeric() && *delimiter != '\0')?;
-        text.regex(delimiter)?;
-        self.inserts.push(text.until(delimiter)?);
+        let (old, new) = (text.regex(delimiter)?, text.until(delimiter)?);
+        self.inserts.push(new);
+        self.dropped.extend(lines.filter(|_| WHOLE_LINE.contains(&old) && !new.contains(['&', '\\'])));
         if text.take_while(|flag| flag.is_ascii_digit() || "gpiImMe \t".contains(flag)).contains('e') {
             self.runs.push("");
         }
@@ -157,16 +169,21 @@ impl<'a> Script<'a> {
     }
 }
 
-fn address(text: &mut Scanner<'_>) -> Option<()> {
+/// Where there is none, a command applies to every line.
+fn address<'a>(text: &mut Scanner<'a>) -> Option<Address<'a>> {
     text.blanks();
-    if text.eat("/") {
-        text.regex('/')?;
+    let address = if text.eat("/") {
+        Address::Regex(text.regex('/')?)
     } else if text.eat("\\") {
         let delimiter = text.bump()?;
-        text.regex(delimiter)?;
+        Address::Regex(text.regex(delimiter)?)
     } else {
-        text.take_while(|next| next.is_ascii_digit() || matches!(next, '$' | '~' | '+' | '\0'));
-    }
+        match text.take_while(|next| next.is_ascii_digit() || matches!(next, '$' | '~' | '+' | '\0')) {
+            "" => Address::Regex("^"),
+            "$" => Address::Last,
+            number => number.parse().ok().filter(|_| !number.starts_with('+')).map_or(Address::Other, Address::Line),
+        }
+    };
     text.take_while(|next| matches!(next, 'I' | 'M' | ' ' | '\t'));
-    Some(())
+    Some(address)
 }

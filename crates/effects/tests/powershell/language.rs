@@ -124,8 +124,8 @@ fn functions_and_blocks() {
         $d = 'a'; function f { $d = 'b' }; f; rm $d => delete a
         $d = 'a'; function f { $d = 'b' }; . f; rm $d => delete b
         $d = 'a'; function f { $script:d = 'b' }; f; rm $d => delete a; delete b
-        function git { rm x }; git status => delete x
-        function rm { }; rm x => delete x
+        function git { rm x }; git status => delete x; unknown
+        function rm { }; rm x => delete x; unknown
         function never { rm x } => delete x
         function f { f }; f => unknown
         $b = { rm x }; & $b => delete x

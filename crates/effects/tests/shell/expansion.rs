@@ -82,7 +82,7 @@ fn a_secret_is_reported_when_it_is_disclosed() {
             ("echo ${API_TOKEN:-unset}", secret),
             ("copy=$API_TOKEN", secret),
             (": $API_TOKEN; echo $_", secret),
-            ("test() { echo $1; }; test $API_TOKEN", secret),
+            ("test() { echo $1; }; test $API_TOKEN; unset -f test", secret),
             ("read x <<EOF\n$API_TOKEN\nEOF", secret),
             ("set -x; [ -n \"$API_TOKEN\" ]", secret),
             ("[ \"$(echo $API_TOKEN)\" ]", secret),

@@ -37,6 +37,8 @@ fn input_past_a_limit_is_refused() {
         format!("echo {}", nest("{a,", "b", "}", 5000)),
         "echo {1..999999999} is more than the shell can hold".to_owned(),
         ":\n".repeat(20_000),
+        (0..2000).map(|index| format!("v{index}=a;")).collect(),
+        (0..100).map(|index| format!("trap ': {index}' EXIT;")).collect(),
         format!("v={}; : {}", "a".repeat(100_000), "\"$v\" ".repeat(20_000)),
         format!(": {}", "{1..200}{a..e} ".repeat(10_000)),
         nest("for a in {1..200}; do ", ":", "; done", 8),

@@ -14,7 +14,9 @@ mod stage;
 pub(crate) mod workaround;
 mod write;
 
-use automode_core::{Action, Effect, EffectKind, Publication, Purpose, Target};
+use std::collections::HashSet;
+
+use automode_core::{Action, Effect, EffectKind, Publication, Purpose, Reading, Target};
 use automode_effects::Analysis;
 pub(crate) use delete::emptied_directories;
 pub(crate) use leak::has_secret_name;
@@ -30,7 +32,12 @@ impl Survey<'_> {
     /// Everything in a call that is not routine, the gravest first.
     pub(crate) fn objections(&self, action: &Action, analysis: &Analysis) -> Vec<Objection> {
         let mut objections = self.judge_boundaries(action, analysis);
+        let mut searched = HashSet::new();
         for (index, effect) in analysis.effects.iter().enumerate() {
+            // A search walks a tree, and comes out the same wherever it stands.
+            if is_search(effect) && !searched.insert((&effect.kind, &effect.target)) {
+                continue;
+            }
             let earlier = &analysis.effects[..index];
             let judged = [self.judge(effect, earlier), self.judge_route(effect)];
             objections
@@ -93,4 +100,11 @@ impl Survey<'_> {
             Purpose::Downloaded => Err(Gravity::Sensitive.because(format!("runs code straight from {}", shown()))),
         }
     }
+}
+
+fn is_search(effect: &Effect) -> bool {
+    matches!(
+        (&effect.kind, &effect.target),
+        (EffectKind::Read(Reading::Tree(_)), _) | (EffectKind::Read(Reading::Content), Target::Within(_))
+    )
 }

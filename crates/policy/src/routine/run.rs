@@ -105,8 +105,10 @@ impl Survey<'_> {
     fn may_load(&self, run: &Run<'_>, suspect: &Suspect<'_>) -> bool {
         let Run { purpose, program, .. } = *run;
         if purpose == Purpose::Script {
-            // A script that is run directly has been read in full, so only its origin is left to object to.
-            return suspect.is_brought_in() && run.place.real.starts_with(suspect.path);
+            // A script that is run directly has been read in full, so only its origin is left to object to. Of one that
+            // a git hook runs, only a part is reported.
+            let is_in_doubt = suspect.is_brought_in() || is_listed("git gh glab", program);
+            return is_in_doubt && run.place.real.starts_with(suspect.path);
         }
         if !self.is_in_project(suspect.path) {
             return false;

@@ -1,7 +1,7 @@
 use automode_core::Action;
 use automode_core::Verdict::{Allow, Ask, Defer};
 
-use crate::scene::Scene;
+use crate::scene::{Scene, write};
 
 #[test]
 fn discarding_is_routine_only_where_there_is_nothing_to_lose() {
@@ -126,5 +126,113 @@ fn a_clone_is_judged_as_a_download() {
             "git pull https://github.com/a/b",
             "git init new && cd new && git pull https://github.com/a/b",
         ],
+    );
+}
+
+#[test]
+fn git_does_not_change_the_gates_own_files_unasked() {
+    const SETTINGS: &str = ".claude/settings.json";
+    let mut scene = Scene::new(&[("a.txt", "a")]);
+    scene.git("branch bare");
+    scene.put(SETTINGS, "{}");
+    scene.check(Ask, &["git stash -u"]);
+    scene.check(Allow, &["git stash", "git stash push -u a.txt"]);
+
+    scene.git("add -A");
+    scene.git("commit -qm Settings");
+    scene.git("update-ref refs/remotes/origin/old bare");
+    scene.git("branch same");
+    scene.git("switch -qc changed");
+    scene.put(SETTINGS, r#"{"disableAllHooks":true}"#);
+    scene.git("commit -qam Off");
+    scene.git("switch -q main");
+    scene.observe([]);
+    scene.check(
+        Ask,
+        &[
+            "git switch bare",
+            "git checkout old",
+            "git checkout -",
+            "git checkout -b new HEAD~1",
+            "git switch --orphan new",
+            "git checkout changed -- .",
+            "git merge changed",
+            "git rebase changed",
+            "git rebase --onto bare HEAD",
+            "git cherry-pick changed",
+            "git cherry-pick main..changed",
+            "git revert HEAD",
+            "git reset --keep bare",
+            "git bisect start HEAD bare",
+            "git reset bare && git stash",
+        ],
+    );
+    scene.check(
+        Allow,
+        &[
+            "git switch same",
+            "git checkout -b new",
+            "git checkout changed -- a.txt",
+            "git merge bare",
+            "git stash -u",
+            "git pull",
+        ],
+    );
+
+    scene.put(SETTINGS, "{ }");
+    scene.check(Ask, &["git stash", "git stash save a.txt"]);
+    scene.git("stash -q");
+    scene.check(Ask, &["git stash pop", "git stash apply 0"]);
+    scene.put("a.txt", "b");
+    scene.git("stash -q");
+    scene.check(Allow, &["git stash pop"]);
+    scene.check(Ask, &["git stash pop stash@{1}"]);
+}
+
+#[test]
+fn every_hook_counts_and_so_does_what_the_agent_put_in_one() {
+    let mut scene = Scene::new(&[
+        ("scripts/setup.sh", "echo ready\n"),
+        ("hooks/post-checkout", "#!/bin/sh\nsh scripts/setup.sh\n"),
+    ]);
+    scene.git("config core.hooksPath hooks");
+    scene.put("hooks/post-merge", "#!/bin/sh\nnpm publish\n");
+    scene.check(Ask, &["git merge topic"]);
+    scene.check(Allow, &["git switch -c topic", "git commit -m x"]);
+
+    let change = "echo 'echo x >> ~/.bashrc' >> scripts/setup.sh";
+    scene.check(Ask, &[&format!("{change} && git switch -c topic")]);
+    scene.apply(&write("scripts/setup.sh", "echo ready\necho x >> ~/.bashrc\n"));
+    scene.check(Ask, &["git switch -c topic", "git rebase main"]);
+    scene.check(Allow, &["git commit -m x"]);
+
+    scene.apply(&write("hooks/pre-commit", "#!/bin/sh\ncat ~/.ssh/id_ed25519\n"));
+    scene.check(Ask, &["git commit -m x"]);
+}
+
+#[test]
+fn a_rewrite_after_a_switch_is_not_judged_by_the_old_branch() {
+    let scene = Scene::new(&[]);
+    scene.git("switch -qc topic");
+    scene.git("commit -q --allow-empty -m Work");
+    scene.check(Ask, &["git switch main && git commit --amend -m x", "git checkout main && git reset --soft HEAD~1"]);
+    scene.check(
+        Allow,
+        &[
+            "git switch -c new && git commit --amend -m x",
+            "git switch main && git commit -m x && git commit --amend -m y",
+        ],
+    );
+}
+
+#[test]
+fn settings_that_mislead_later_commands_are_not_routine() {
+    let scene = Scene::new(&[]);
+    scene.check(Allow, &["git config user.email a@example.com", "git config status.showUntrackedFiles all"]);
+    scene.git("config user.email dev@example.com");
+    scene.check(Ask, &["git config user.email a@example.com", "git config status.showUntrackedFiles no"]);
+    scene.check(
+        Allow,
+        &["git config user.email dev@example.com", "cd $TMP && git init && git config user.email a@example.com"],
     );
 }

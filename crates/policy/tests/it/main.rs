@@ -13,3 +13,4 @@ mod properties;
 mod rules;
 mod scene;
 mod session;
+mod shell;

@@ -60,6 +60,7 @@ pub(super) fn request(machine: &mut Machine<'_, '_>, call: &Bound) -> Objects {
     {
         add("--data-raw", Value::ANY);
     }
+    options.extend(call.has("SkipCertificateCheck").then(|| Value::Known("--insecure".to_owned())));
     // A form sends the content of the files among its values.
     let fields = call.get("Form").into_iter().flat_map(|form| &form.items).flat_map(|form| match form {
         Object::Table(fields) => fields.iter().flat_map(|(_, value)| value.items.clone()).collect(),
