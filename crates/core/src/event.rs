@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Digest, Record, Timestamp, Written};
+use crate::{Action, Digest, Record, Tier, Timestamp, Verdict, Written};
 
 /// Something that happened in a session.
 ///
@@ -115,6 +115,23 @@ impl Event {
     /// A message that the user typed.
     pub fn user(text: impl Into<String>) -> Self {
         Self::User(UserMessage { text: text.into(), speech: Speech::Typed })
+    }
+
+    /// Whether only the gate has a use for this, so that no request to the classifier depends on it.
+    pub fn is_bookkeeping(&self) -> bool {
+        match self {
+            Self::Finished { outcome, .. } => *outcome == Outcome::Ran,
+            Self::Decided(record) => record.verdict != Verdict::Deny && record.tier != Tier::Approval,
+            Self::Began { .. } | Self::Refused { .. } | Self::Wrote(_) => true,
+            Self::User(_)
+            | Self::Prompt { .. }
+            | Self::Instructions { .. }
+            | Self::Call(_)
+            | Self::PlanApproved { .. }
+            | Self::Consulted
+            | Self::Warned { .. }
+            | Self::Saw { .. } => false,
+        }
     }
 }
 

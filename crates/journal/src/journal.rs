@@ -41,12 +41,18 @@ impl<B: Clone + Default + DeserializeOwned + PartialEq + Send + Serialize> Journ
 
         let (Snapshot { offset, mut bookmark, facts, .. }, snapshot_size) = Snapshot::read(&path, length)?;
         let mut facts = facts.into_owned();
-        let progress = line::read_from(&file, &path, offset, |line: Line<'_, B>| {
-            line.events.iter().for_each(|event| facts.apply(event));
-            if let Some(later) = line.bookmark {
-                bookmark = later;
-            }
-        })?;
+        let progress = line::read_from(
+            &file,
+            &path,
+            offset,
+            |_| true,
+            |line: Line<'_, B>| {
+                line.events.iter().for_each(|event| facts.apply(event));
+                if let Some(later) = line.bookmark {
+                    bookmark = later;
+                }
+            },
+        )?;
         Ok(Self {
             session: Session::resume(facts),
             stored_bookmark: bookmark.clone(),
@@ -64,12 +70,14 @@ impl<B: Clone + Default + DeserializeOwned + PartialEq + Send + Serialize> Journ
         self.is_torn
     }
 
-    /// Every event of the session, those not yet committed included.
+    /// The session so far, as the classifier needs it: the events that are not [bookkeeping](Event::is_bookkeeping),
+    /// committed or not. A [`Reader`](crate::Reader) gives them all.
     pub fn history(&self) -> Result<Vec<Event>, Error> {
         let mut events = Vec::new();
         let take = |line: Line<'_, IgnoredAny>| events.extend(line.events.into_owned());
-        line::read_from(&self.file, &self.path, 0, take)?;
-        events.extend_from_slice(self.session.events());
+        let is_needed = |event: &Event| !event.is_bookkeeping();
+        line::read_from(&self.file, &self.path, 0, is_needed, take)?;
+        events.extend(self.session.events().iter().filter(|event| is_needed(event)).cloned());
         Ok(events)
     }
 

@@ -15,7 +15,7 @@ use crate::error::At;
 use crate::{Error, FORMAT_VERSION};
 
 /// How much of a journal is held in memory at once.
-const BATCH_BYTES: u64 = 512 << 10;
+const BATCH_BYTES: u64 = 256 << 10;
 /// From this size on, a batch is parsed on several threads.
 const SHARED_BYTES: usize = 128 << 10;
 
@@ -51,11 +51,13 @@ pub(crate) struct Progress {
     pub(crate) is_torn: bool,
 }
 
-/// Passes each whole line from `offset` on to `take`, skipping those that a crash cut short.
+/// Passes each whole line from `offset` on to `take`, with the events to `keep`. A line that a crash cut short is
+/// skipped.
 pub(crate) fn read_from<B: DeserializeOwned + Send>(
     mut file: &File,
     path: &Path,
     mut offset: u64,
+    keep: fn(&Event) -> bool,
     mut take: impl FnMut(Line<'static, B>),
 ) -> Result<Progress, Error> {
     file.seek(SeekFrom::Start(offset)).at(path)?;
@@ -67,7 +69,7 @@ pub(crate) fn read_from<B: DeserializeOwned + Send>(
             reader.read_until(b'\n', &mut batch).at(path)?;
         }
         let texts: Vec<_> = batch.lines_with_terminator().take_while(|text| text.ends_with(b"\n")).collect();
-        let parsed = |text: &&[u8]| parse(text, path);
+        let parsed = |text: &&[u8]| parse(text, path, keep);
         let lines: Result<Vec<_>, _> = match batch.len() < SHARED_BYTES {
             true => texts.iter().map(parsed).collect(),
             false => texts.par_iter().map(parsed).collect(),
@@ -82,14 +84,19 @@ pub(crate) fn read_from<B: DeserializeOwned + Send>(
 }
 
 /// `None` if the line is damaged.
-fn parse<B: DeserializeOwned>(text: &[u8], path: &Path) -> Result<Option<Line<'static, B>>, Error> {
+fn parse<B: DeserializeOwned>(
+    text: &[u8],
+    path: &Path,
+    keep: fn(&Event) -> bool,
+) -> Result<Option<Line<'static, B>>, Error> {
     let line = str::from_utf8(text).ok().and_then(|text| serde_json::from_str::<Line<'_, B>>(text).ok());
-    let line = line.filter(|line| line.v <= FORMAT_VERSION);
-    if line.is_none() {
+    let Some(mut line) = line.filter(|line| line.v <= FORMAT_VERSION) else {
         refuse_newer(text, path)?;
         tracing::warn!(path = %path.display(), "skipping a damaged journal line");
-    }
-    Ok(line)
+        return Ok(None);
+    };
+    line.events.to_mut().retain(keep);
+    Ok(Some(line))
 }
 
 /// Reads a journal without locking it, and can go on from where it stopped.
@@ -110,7 +117,7 @@ impl Reader {
         let file = File::open(&self.path).at(&self.path)?;
         let mut events = Vec::new();
         let take = |line: Line<'_, IgnoredAny>| events.extend(line.events.into_owned());
-        self.offset = read_from(&file, &self.path, self.offset, take)?.offset;
+        self.offset = read_from(&file, &self.path, self.offset, |_| true, take)?.offset;
         Ok(events)
     }
 }

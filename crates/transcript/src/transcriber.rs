@@ -64,7 +64,7 @@ pub struct Follower<'a> {
 impl<'a> Follower<'a> {
     /// Takes in the session's next events.
     pub fn extend(&mut self, events: &'a [Event]) {
-        for event in events {
+        for event in events.iter().filter(|event| !event.is_bookkeeping()) {
             self.history.add(event);
             self.writes.add(event);
         }

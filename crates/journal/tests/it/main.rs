@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::{fs, thread};
 
-use automode_core::{Digest, Event, Timestamp};
+use automode_core::{Digest, Event, Outcome, Timestamp};
 use automode_journal::{Error, Reader, Store};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -123,6 +123,19 @@ fn a_long_journal_is_read_whole_and_in_order() {
     let journal = store.open::<u64>("s").unwrap();
     assert!(journal.was_torn());
     assert!(journal.history().unwrap().into_iter().eq(texts.iter().map(Event::user)));
+}
+
+#[test]
+fn the_history_leaves_out_bookkeeping_and_a_reader_does_not() {
+    let (_directory, store) = store();
+    let finished = |outcome| Event::Finished { call: "1".into(), outcome, at: None };
+    let events = [finished(Outcome::Ran), finished(Outcome::Refused)];
+    let mut journal = store.open::<u64>("s").unwrap();
+    events.iter().for_each(|event| journal.session.push(event.clone()));
+    assert_eq!(journal.history().unwrap(), events[1..]);
+    journal.commit().unwrap();
+    assert_eq!(store.open::<u64>("s").unwrap().history().unwrap(), events[1..]);
+    assert_eq!(Reader::new(journal_path(&store)).read().unwrap(), events);
 }
 
 #[test]

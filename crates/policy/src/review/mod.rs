@@ -20,7 +20,8 @@ const CACHED_REVIEWS: u64 = 1000;
 const CACHE_LIFETIME: Duration = Duration::from_secs(600);
 
 impl Gate {
-    /// Asks the model about a call. `history` is every event of the session so far.
+    /// Asks the model about a call. `history` is the session so far, with or without its
+    /// [bookkeeping](Event::is_bookkeeping).
     ///
     /// Add [`Event::Consulted`] straight after those events, so that the next request finds this one in the provider's cache.
     pub async fn review(&self, pending: &Pending, history: &[Event], cancel: &CancellationToken) -> Review {
