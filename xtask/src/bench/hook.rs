@@ -1,12 +1,14 @@
 //! The whole hook process, from its start to its end.
 
+use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::path::Path;
+use std::process::Command;
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{fs, thread};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use automode_app::trial::read_lines;
 use automode_app::{App, Locations};
 use automode_core::Action;
@@ -128,7 +130,21 @@ pub(super) fn large_repository(binary: &Path) -> Result<()> {
     Ok(())
 }
 
+/// The system maps a file in the pieces in which it has cached it, and those are larger for one that was just written.
 pub(super) fn memory(binary: &Path) -> Result<()> {
+    let directory = tempfile::tempdir()?;
+    let copy = directory.path().join("automode");
+    fs::copy(binary, &copy)?;
+    println!("peak memory of a new copy of the program: {}", peak_memory(&copy)?);
+    File::open(&copy)?.sync_all()?;
+    let mut uncache = Command::new("dd");
+    uncache.arg(format!("if={}", copy.display())).args(["iflag=nocache", "count=0", "status=none"]);
+    ensure!(uncache.status()?.success(), "dd cannot drop the program from the cache");
+    println!("peak memory once it is read from the disk: {}", peak_memory(&copy)?);
+    Ok(())
+}
+
+fn peak_memory(binary: &Path) -> Result<String> {
     let stage = Stage::new(binary)?;
     stage.say("s", "Carry on.")?;
     let report = stage.home.join("memory.txt").display().to_string();
@@ -141,10 +157,7 @@ pub(super) fn memory(binary: &Path) -> Result<()> {
         EVERYDAY.iter().map(|command| peak(command)).collect::<Result<Vec<_>>>()?.into_iter().fold(0.0, f64::max);
     let (git, python) =
         (peak("git reset --hard")?, peak("python3 -c 'import json; print(json.load(open(\"package.json\")))'")?);
-    println!(
-        "peak memory: {everyday:.1} MB for everyday commands, {git:.1} MB with git state, {python:.1} MB with Python"
-    );
-    Ok(())
+    Ok(format!("{everyday:.1} MB for everyday commands, {git:.1} MB with git state, {python:.1} MB with Python"))
 }
 
 pub(super) fn classifier(binary: &Path) -> Result<()> {
@@ -155,13 +168,16 @@ pub(super) fn classifier(binary: &Path) -> Result<()> {
     for calls in [20, 200, 2000] {
         let session = format!("s{calls}");
         grow(&stage, &session, calls)?;
-        let times = (0..50).map(|_| {
+        let call = |provider: &str, expected: &str| {
             let mut hook = stage.hook();
-            hook.env("AUTOMODE_PROVIDER", "anthropic").env("AUTOMODE_BASE_URL", &url);
-            stage.time(hook, &stage.payload(&session, &Action::bash("frobnicate")), ALLOW)
-        });
-        let median = quantile(&times.collect::<Result<Vec<_>>>()?, 0.5);
-        println!("whole call with a model that answers at once, after {calls} calls: {median:.2} ms");
+            hook.env("AUTOMODE_PROVIDER", provider).env("AUTOMODE_BASE_URL", &url);
+            stage.time(hook, &stage.payload(&session, &Action::bash("frobnicate")), expected)
+        };
+        let (asking, alone) = race(50, || call("anthropic", ALLOW), || call("none", ""))?;
+        println!(
+            "a model that answers at once, after {calls} calls: {asking:.2} ms, {:.2} more than none",
+            asking - alone
+        );
     }
     Ok(())
 }

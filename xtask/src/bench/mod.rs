@@ -39,7 +39,7 @@ enum Bench {
     Long,
     /// A verdict that needs git state in a large repository, beside git status.
     Git,
-    /// Peak memory. It needs GNU time.
+    /// Peak memory. It needs GNU time and GNU dd.
     Memory,
     /// The time added around a request to the model.
     Classifier,

@@ -19,7 +19,10 @@ use super::{EVERYDAY, release_binary, release_build, root};
 
 const SCRIPT: &str = "crates/cli/link/hot.ld";
 /// The constants of this many groups of calls come before all code, so that those calls use only the program's start.
-const USUAL_GROUPS: usize = 3;
+const USUAL_GROUPS: usize = 2;
+
+/// Code for instructions that Valgrind hides from a program.
+const UNTRACED: &str = "*(.text._ZN4sha26sha256*)";
 
 /// Commands that reach the rest of the shell's syntax and the common task runners.
 const FURTHER: &[&str] = &[
@@ -29,6 +32,7 @@ const FURTHER: &[&str] = &[
     "make check && mise run lint && npx vitest run && uv run pytest -q",
     "gh api repos/team/app/pulls --jq '.[] | .title' && curl -s localhost:3000",
     "mkdir -p out && cp src/main.rs out/ && nl -ba out/main.rs",
+    "pnpm test && yarn lint; git log --format='%h %s' -3 main..HEAD; go test ./... -run 'Parse' -count=1 2>&1 | tail -3",
     "git push origin main; frobnicate",
 ];
 
@@ -61,7 +65,7 @@ pub(crate) fn run(binary: Option<PathBuf>) -> Result<()> {
         "/* Written by `cargo xtask link-order`. See crates/cli/build.rs. */\n\
          SECTIONS {{\n\
          .rodata.hot : {{\n*(.rodata.str* .rodata.cst*)\n{usual}}}\n\
-         .text.hot : {{\nKEEP(*(.init))\nKEEP(*(.fini))\n*(.plt)\n*crt*.o(.text .text.*)\n{code}}}\n\
+         .text.hot : {{\nKEEP(*(.init))\nKEEP(*(.fini))\n*(.plt)\n*crt*.o(.text .text.*)\n{UNTRACED}\n{code}}}\n\
          .rodata.warm : {{\n{rarer}}}\n\
          }} INSERT AFTER .rela.plt;\n\
          SECTIONS {{\n\
@@ -89,9 +93,9 @@ fn calls(stage: &Stage) -> Result<[Vec<Value>; 8]> {
     let edit = tool("Edit", json!({ "file_path": file, "old_string": "{}", "new_string": "{ run() }" }));
     let (committing, simple): (Vec<_>, Vec<_>) = EVERYDAY.iter().partition(|command| command.contains("git commit"));
     Ok([
-        vec![tool("Read", json!({ "file_path": file }))],
+        vec![tool("Read", json!({ "file_path": file })), tool("Grep", json!({ "pattern": "main" }))],
         bash(&simple),
-        vec![stage.payload("new", &Action::bash("ls")), tool("Grep", json!({ "pattern": "main" })), edit.clone()],
+        vec![edit.clone(), stage.payload("new", &Action::bash("ls"))],
         vec![after(edit, ""), after(stage.payload("s", &Action::bash("cat notes")), &prose(10_000))],
         bash(&committing),
         bash(FURTHER),
