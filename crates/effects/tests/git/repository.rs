@@ -58,7 +58,8 @@ fn a_large_tree_hides_no_change() {
     scratch.commit(&[]);
     assert_eq!(status(&scratch, ""), [""; 0]);
 
-    write_long_ago("tree/1/1", "2");
+    // Git would miss a change of the same size within the second.
+    write_long_ago("tree/1/1", "22");
     scratch.git("add tree/1/1");
     write_long_ago("tree/2/2", "2");
     write_long_ago("tree/3/new", "1");
