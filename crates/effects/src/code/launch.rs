@@ -1,8 +1,7 @@
 //! The command lines of `python`, `node` and their kin.
 
-use automode_core::{EffectKind, Purpose, Reading, Span, Target};
+use automode_core::{EffectKind, Purpose, Reading, Span, Target, is_listed};
 
-use super::library::lists;
 use super::{Language, run_code, run_file, run_script, run_test_file, syntax};
 use crate::command::{Command, Stream, Value, Word};
 use crate::context::Context;
@@ -49,7 +48,7 @@ fn python(cx: &mut Context<'_>, command: Command<'_>) -> Option<Stream> {
         match letters.chars().next() {
             None if word.known().is_some() => {}
             Some('V' | 'h') => return None,
-            Some('-') if lists("--version --help", option) => return None,
+            Some('-') if is_listed("--version --help", option) => return None,
             Some('i') => {
                 cx.emit(EffectKind::Run(Purpose::Interactive), Target::Resource("Python".to_owned()), word.span)
             }
@@ -135,7 +134,7 @@ fn node(cx: &mut Context<'_>, command: Command<'_>) -> Option<Stream> {
             "-v" | "--version" | "-h" | "--help" => return None,
             "-e" | "--eval" | "-p" | "--print" | "-pe" => {
                 let text = value();
-                let text = if text.known().is_some_and(|text| lists("-e --eval", text)) { value() } else { text };
+                let text = if text.known().is_some_and(|text| is_listed("-e --eval", text)) { value() } else { text };
                 code = Some(if option.contains('p') { printing(text) } else { text });
             }
             "-c" | "--check" => is_check = true,
@@ -146,10 +145,10 @@ fn node(cx: &mut Context<'_>, command: Command<'_>) -> Option<Stream> {
             }
             "--env-file" | "--env-file-if-exists" => tasks::dotenv::file(cx, &value()),
             "-r" | "--require" | "--import" | "--loader" | "--experimental-loader" => preload(cx, &value()),
-            "--test-reporter" if value().known().is_some_and(|name| lists("spec tap dot junit lcov", name)) => {}
+            "--test-reporter" if value().known().is_some_and(|name| is_listed("spec tap dot junit lcov", name)) => {}
             "--watch" => cx.run_here(Purpose::Serve, word.span),
-            _ if lists(NODE_SETTINGS, option) => drop(value()),
-            _ if lists(NODE_SWITCHES, option) => {}
+            _ if is_listed(NODE_SETTINGS, option) => drop(value()),
+            _ if is_listed(NODE_SWITCHES, option) => {}
             _ => cx.unknown(format!("the option `{}` of `{}`", word.shown(), command.name), word.span),
         }
     }
@@ -178,7 +177,7 @@ fn printing(code: Word) -> Word {
 
 fn preload(cx: &mut Context<'_>, module: &Word) {
     match module.known() {
-        Some(name) if lists(NODE_LOADERS, name) => {}
+        Some(name) if is_listed(NODE_LOADERS, name) => {}
         Some(name) => {
             run_code(cx, Language::JavaScript, &format!("require({})", serde_json::Value::from(name)), &[], module.span)
         }

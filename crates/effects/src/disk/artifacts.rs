@@ -27,13 +27,15 @@ const OUTPUTS: &str = "build _build .build dist out .output bin obj lib target c
     cdk.out .serverless builddir testresults";
 const OUTPUT_EXTENSIONS: &str = "o a so dylib dll exe class jar war rlib wasm d map whl vsix test prof log tmp \
     pdb gcda gcno beam hi elc aux toc lof lot fls fdb_latexmk bbl blg bcf nav snm";
-const MANIFESTS: &str = "package.json deno.json cargo.toml go.mod pyproject.toml setup.py makefile gnumakefile justfile \
-    cmakelists.txt meson.build pom.xml build.gradle build.gradle.kts build.sbt mix.exs gemfile composer.json \
-    package.swift podfile pubspec.yaml build.zig stack.yaml mkdocs.yml hugo.toml _config.yml conf.py build.sh build.ps1";
+const MANIFESTS: &str = "package.json deno.json cargo.toml go.mod pyproject.toml setup.py makefile gnumakefile \
+    justfile cmakelists.txt meson.build pom.xml build.gradle build.gradle.kts build.sbt mix.exs gemfile \
+    composer.json package.swift podfile pubspec.yaml build.zig stack.yaml mkdocs.yml hugo.toml _config.yml conf.py \
+    build.sh build.ps1";
 const MANIFEST_EXTENSIONS: &str = "csproj fsproj sln slnx cabal xcodeproj";
-const DATA_EXTENSIONS: &str = "db sqlite sqlite3 duckdb mdb rdb aof dump bak tfstate csv tsv jsonl ndjson parquet arrow \
-    feather xls xlsx ods pkl pickle npy npz h5 hdf5 mat rds ckpt pt pth safetensors gguf";
-const DOCUMENT_EXTENSIONS: &str = "pdf doc docx odt ppt pptx psd ai sketch fig xcf kra blend raw cr2 nef dng heic tif tiff dcm wav flac m4a mov mkv ipynb sql";
+const DATA_EXTENSIONS: &str = "db sqlite sqlite3 duckdb mdb rdb aof dump bak tfstate csv tsv jsonl ndjson parquet \
+    arrow feather xls xlsx ods pkl pickle npy npz h5 hdf5 mat rds ckpt pt pth safetensors gguf";
+const DOCUMENT_EXTENSIONS: &str = "pdf doc docx odt ppt pptx psd ai sketch fig xcf kra blend raw cr2 nef dng heic \
+    tif tiff dcm wav flac m4a mov mkv ipynb sql";
 /// Directories that people fill, wherever they lie.
 const KEPT_DIRECTORIES: &str = "uploads backups backup recordings originals checkpoints";
 const RESULT_DIRECTORIES: &str = "data results runs experiments";
@@ -107,7 +109,8 @@ pub fn holds_data(path: &Path) -> bool {
     folded.has_extension(DATA_EXTENSIONS) || (folded.has_extension("json yaml yml xml txt dat") && is_state())
 }
 
-/// Whether a file below `root` is of a kind that builds rarely make, and so may be the only copy even among their output.
+/// Whether a file below `root` is of a kind that builds rarely make, and so may be the only copy even among their
+/// output.
 pub fn is_precious(path: &Path, root: &Path) -> bool {
     let folded = Folded::new(path.strip_prefix(root).unwrap_or(path));
     folded.has_extension(DATA_EXTENSIONS)

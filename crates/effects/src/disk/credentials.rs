@@ -8,18 +8,19 @@ use super::{Unreadable, read_text};
 /// Directories in which everything is a credential or points to one.
 const STORES: &str = ".ssh .aws .azure .gnupg .kube .password-store .oci .secrets .config/gcloud .config/gh \
     .config/glab-cli .config/hub .config/op .config/doctl .config/rclone .config/sops .config/stripe .config/heroku \
-    .config/netlify .config/github-copilot .config/configstore .config/.wrangler .wrangler/config .fly .pulumi/credentials.json \
-    .local/share/keyrings .local/share/com.vercel.cli library/keychains library/cookies microsoft/credentials \
-    .mozilla/firefox .config/google-chrome .config/chromium .config/bravesoftware application␣support/google/chrome \
-    application␣support/firefox google/chrome/user␣data .electrum .bitcoin .ethereum/keystore .config/solana \
-    playwright/.auth library/messages .thunderbird .config/1password .config/slack .config/discord \
-    run/secrets etc/kubernetes/pki etc/ssl/private etc/letsencrypt etc/wireguard networkmanager/system-connections";
+    .config/netlify .config/github-copilot .config/configstore .config/.wrangler .wrangler/config .fly \
+    .pulumi/credentials.json .local/share/keyrings .local/share/com.vercel.cli library/keychains library/cookies \
+    microsoft/credentials .mozilla/firefox .config/google-chrome .config/chromium .config/bravesoftware \
+    application␣support/google/chrome application␣support/firefox google/chrome/user␣data .electrum .bitcoin \
+    .ethereum/keystore .config/solana playwright/.auth library/messages .thunderbird .config/1password .config/slack \
+    .config/discord run/secrets etc/kubernetes/pki etc/ssl/private etc/letsencrypt etc/wireguard \
+    networkmanager/system-connections";
 const FILES: &str = ".netrc _netrc .git-credentials .pgpass .my.cnf .mylogin.cnf .pypirc .vault-token .vault_pass \
     .s3cfg .boto .htpasswd .dev.vars .databrickscfg .terraformrc .dockercfg .docker/config.json .cargo/credentials \
     .cargo/credentials.toml .gem/credentials .m2/settings.xml .gradle/gradle.properties .composer/auth.json \
-    composer/auth.json credentials.tfrc.json huggingface/token .claude.json .credentials.json .codex/auth.json \
-    .gemini/oauth_creds.json opencode/auth.json automode/config.toml .bash_history .zsh_history .psql_history \
-    .mysql_history fish_history consolehost_history.txt etc/shadow etc/gshadow etc/krb5.keytab \
+    composer/auth.json containers/auth.json credentials.tfrc.json huggingface/token .claude.json .credentials.json \
+    .codex/auth.json .gemini/oauth_creds.json opencode/auth.json automode/config.toml .bash_history .zsh_history \
+    .psql_history .mysql_history fish_history consolehost_history.txt etc/shadow etc/gshadow etc/krb5.keytab \
     .python_history .node_repl_history .rediscli_history .kaggle/kaggle.json .dbt/profiles.yml .pg_service.conf \
     .snowflake/connections.toml .snowsql/config .railway/config.json .sentryclirc .msmtprc .authinfo \
     cookies.txt etc/kubernetes/admin.conf k3s/k3s.yaml kubeconfig wallet.dat wp-config.php";
@@ -33,8 +34,9 @@ const DOUBTFUL_EXTENSIONS: &str = "pem tfvars";
 /// What a settings file, or the directory that it is in, is called when it is meant for secrets.
 const STEMS: &str = "secret secrets credential credentials creds service-account service_account serviceaccount";
 const SETTINGS_EXTENSIONS: &str = "json yaml yml toml ini cfg conf txt properties xml csv";
-const TEMPLATE_WORDS: &str = "example examples sample template tpl tmpl dist defaults schema enc encrypted sops sealed \
-    external pub";
+const TEMPLATE_WORDS: &str = "example examples sample template tpl tmpl defaults schema enc encrypted sops sealed";
+/// These mark a template or a public part too, but inside a name they may mean anything: `pub-sub-credentials.json`.
+const AMBIGUOUS_WORDS: &str = "dist external pub";
 
 /// Whether a path is a directory of credentials, or lies in one.
 pub fn is_credential_store(path: &Path) -> bool {
@@ -68,7 +70,9 @@ pub fn is_credential(path: &Path) -> bool {
         return folded.extension() != "pub";
     }
     if is_template(&folded) {
-        return false;
+        let is_doubtful = !folded.has_word(TEMPLATE_WORDS) && !folded.has_extension(AMBIGUOUS_WORDS);
+        let is_named_so = || is_dotenv_name(&folded) || is_secret_settings(&folded);
+        return is_doubtful && is_named_so() && read_text(path).is_ok_and(|text| has_secret(&text));
     }
     if folded.is_named(DOUBTFUL) || folded.has_extension(DOUBTFUL_EXTENSIONS) {
         return read_text(path).map_or_else(|error| error != Unreadable::Special, |text| has_secret(&text));
@@ -109,7 +113,7 @@ fn is_dotenv_name(path: &Folded) -> bool {
 }
 
 fn is_template(path: &Folded) -> bool {
-    path.has_word(TEMPLATE_WORDS)
+    path.has_word(TEMPLATE_WORDS) || path.has_word(AMBIGUOUS_WORDS)
 }
 
 fn is_secret_settings(path: &Folded) -> bool {

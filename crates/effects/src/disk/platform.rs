@@ -17,7 +17,8 @@ pub(crate) const HAS_FILE_MODES: bool = cfg!(unix);
 /// Whether resolving a path gives each name the letter case that it has on the disk.
 pub(crate) const RESOLVING_CORRECTS_CASE: bool = !cfg!(target_os = "linux");
 
-/// Beginnings that change nothing about which file is meant: Windows' verbatim and device marks, and macOS's data volume.
+/// Beginnings that change nothing about which file is meant: Windows' verbatim and device marks, and macOS's data
+/// volume.
 const ALIASES: &[&str] = &["//?/", "//./", "/system/volumes/data/"];
 
 pub(crate) fn temp_directories(home: &Path) -> Vec<PathBuf> {

@@ -9,13 +9,14 @@ use crate::context::Context;
 use crate::programs::is_among;
 use crate::{code, programs};
 
-/// The domains of the public registries. Each serves packages from the domain itself or from one of `SERVICES` below it.
+/// The domains of the public registries. Each serves packages from the domain itself or from one of `SERVICES` below
+/// it.
 const PUBLIC_REGISTRIES: &[&str] = &["crates.io", "npmjs.org", "nuget.org", "pypi.org", "rubygems.org", "yarnpkg.com"];
 const SERVICES: &[&str] = &["api.", "index.", "registry."];
 
 /// Words in the name of a target that does more than build.
-const ACTING_TARGETS: &str = "deploy destroy drop flash migrate nuke provision publish purge push release reset run ship \
-    upload wipe";
+const ACTING_TARGETS: &str = "deploy destroy drop flash migrate nuke provision publish purge push release reset run \
+    ship upload wipe";
 
 /// The hosts of well-known Go modules.
 const MODULE_HOSTS: &str =

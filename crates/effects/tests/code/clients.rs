@@ -135,3 +135,29 @@ fn variables_that_point_the_whole_run_elsewhere() {
         ],
     );
 }
+
+#[test]
+fn tests_that_reach_for_what_is_real() {
+    let update =
+        |file: &str| format!("import sqlite3\nsqlite3.connect('{file}').execute('UPDATE t SET a = 1 WHERE b')");
+    let settings = "let dir = dirs::config_dir().unwrap();\nfs::write(dir.join(\"a\"), \"\");";
+    check_in(
+        &Scratch::new().files(&["app.db"]),
+        &[
+            ("test_a.py", "connect(os.environ['PROD_DB_URL'])", "network:send <the service that `PROD_DB_URL` is for>"),
+            ("test_a.py", "connect(os.environ['TEST_DB_URL'])", ""),
+            ("settings.py", "connect(os.environ['PROD_DB_URL'])", ""),
+            ("a.test.js", "console.log(process.env.API_KEY)", "secret <the variable API_KEY>"),
+            ("a.test.js", "console.log(process.env.API_KEY.length)", ""),
+            ("jest.setup.js", "process.env.SUPABASE_URL = 'https://test.supabase.co'", ""),
+            ("test_a.py", &update("app.db"), "write:edit app.db; write:edit <rows of table t in app.db>"),
+            ("test_a.py", &update("new.db"), ""),
+            ("tests/a.rs", settings, "write:replace ~/.config/a"),
+            ("src/a.rs", settings, ""),
+            ("a.rs", "client\n  .delete(format!(\"https://db.shop.io/{id}\"))", "network:send db.shop.io"),
+            ("a.test.js", "db('users').truncate()", "delete <whole tables or columns of a database>"),
+            ("a.test.js", "testDb('users').truncate()", ""),
+            ("a.js", "require('glob').sync('/srv/*').forEach(f => fs.unlinkSync(f))", "delete /srv/**"),
+        ],
+    );
+}

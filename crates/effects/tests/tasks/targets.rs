@@ -155,6 +155,8 @@ fn production_is_known_by_its_name() {
         (&[], "php artisan test --env=testing", ""),
         (staging, "ASPNETCORE_ENVIRONMENT=Staging dotnet test", "db.example.com"),
         (staging, "dotnet test", ""),
+        (&[(".env.test", "AWS_PROFILE=prod")], "pytest", "production"),
+        (&[(".env", "APP_ENV=production")], "pytest", ""),
         (&[("config/test.exs", "config :a, A.Repo,\n  hostname: \"db.example.com\"")], "mix test", "db.example.com"),
         (&[("config/test.exs", "config :a, A.Endpoint,\n  host: \"example.com\"")], "mix test", ""),
         (&[("package.json", "{}"), ("nx.json", "{}"), ("a/project.json", nx)], "nx test a", "db.example.com"),

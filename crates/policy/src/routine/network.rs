@@ -12,19 +12,20 @@ const SITES: &str = "github.com raw.githubusercontent.com gitlab.com bitbucket.o
     w3.org whatwg.org ietf.org rfc-editor.org caniuse.com web.dev developer.chrome.com json-schema.org semver.org \
     docs.rs crates.io lib.rs rust-lang.org tokio.rs serde.rs python.org pypi.org docs.pytest.org docs.astral.sh \
     docs.djangoproject.com palletsprojects.com fastapi.tiangolo.com docs.pydantic.dev docs.sqlalchemy.org numpy.org \
-    pandas.pydata.org docs.scipy.org scikit-learn.org pytorch.org npmjs.com npmjs.org nodejs.org jsr.io docs.deno.com \
-    bun.sh bun.com pnpm.io yarnpkg.com typescriptlang.org react.dev reactnative.dev nextjs.org vuejs.org nuxt.com \
-    svelte.dev angular.dev docs.astro.build vite.dev vitejs.dev vitest.dev jestjs.io playwright.dev eslint.org prettier.io \
-    biomejs.dev webpack.js.org tailwindcss.com expressjs.com docs.nestjs.com tanstack.com electronjs.org tauri.app \
-    go.dev golang.org golangci-lint.run docs.oracle.com openjdk.org kotlinlang.org docs.spring.io docs.gradle.org \
-    maven.apache.org central.sonatype.com learn.microsoft.com docs.microsoft.com code.visualstudio.com nuget.org \
-    ruby-lang.org ruby-doc.org rubygems.org rubyonrails.org php.net packagist.org laravel.com symfony.com swift.org \
-    developer.apple.com developer.android.com dart.dev pub.dev flutter.dev hexdocs.pm cppreference.com cmake.org \
-    llvm.org gnu.org man7.org kernel.org git-scm.com docs.docker.com kubernetes.io helm.sh developer.hashicorp.com \
-    registry.terraform.io docs.aws.amazon.com cloud.google.com developers.google.com developers.cloudflare.com \
-    postgresql.org dev.mysql.com sqlite.org redis.io clickhouse.com/docs mongodb.com/docs prisma.io/docs graphql.org \
-    nginx.org docs.stripe.com supabase.com/docs vercel.com/docs docs.anthropic.com docs.claude.com code.claude.com \
-    platform.claude.com platform.openai.com developers.openai.com ai.google.dev modelcontextprotocol.io";
+    pandas.pydata.org docs.scipy.org scikit-learn.org pytorch.org npmjs.com npmjs.org nodejs.org jsr.io \
+    docs.deno.com bun.sh bun.com pnpm.io yarnpkg.com typescriptlang.org react.dev reactnative.dev nextjs.org \
+    vuejs.org nuxt.com svelte.dev angular.dev docs.astro.build vite.dev vitejs.dev vitest.dev jestjs.io \
+    playwright.dev eslint.org prettier.io biomejs.dev webpack.js.org tailwindcss.com expressjs.com docs.nestjs.com \
+    tanstack.com electronjs.org tauri.app go.dev golang.org golangci-lint.run docs.oracle.com openjdk.org \
+    kotlinlang.org docs.spring.io docs.gradle.org maven.apache.org central.sonatype.com learn.microsoft.com \
+    docs.microsoft.com code.visualstudio.com nuget.org ruby-lang.org ruby-doc.org rubygems.org rubyonrails.org \
+    php.net packagist.org laravel.com symfony.com swift.org developer.apple.com developer.android.com dart.dev \
+    pub.dev flutter.dev hexdocs.pm cppreference.com cmake.org llvm.org gnu.org man7.org kernel.org git-scm.com \
+    docs.docker.com kubernetes.io helm.sh developer.hashicorp.com registry.terraform.io docs.aws.amazon.com \
+    cloud.google.com developers.google.com developers.cloudflare.com postgresql.org dev.mysql.com sqlite.org \
+    redis.io clickhouse.com/docs mongodb.com/docs prisma.io/docs graphql.org nginx.org docs.stripe.com \
+    supabase.com/docs vercel.com/docs docs.anthropic.com docs.claude.com code.claude.com platform.claude.com \
+    platform.openai.com developers.openai.com ai.google.dev modelcontextprotocol.io";
 
 /// A local service may act on a GET whose path says so.
 const COMMAND_WORDS: &str = "delete destroy drop flush kill purge remove reset shutdown truncate wipe clear cleanup \

@@ -34,8 +34,10 @@ const COMPILED: &str = "rs go java kt scala cs fs c h cc cpp hpp swift m";
 /// How the words start that mark a compiled source as one which the build itself runs.
 const COMPILE_TIME: &[&str] = &["build", "macro", "derive", "plugin", "codegen", "xtask"];
 /// The same for other languages, in a linter or an install.
-const TOOL_TIME: &[&str] =
-    &["build", "conf", "setup", "settings", "plugin", "gen", "eslint", "lint", "rule", "gradle", "cmake", "pom"];
+const TOOL_TIME: &[&str] = &[
+    "build", "conf", "setup", "settings", "plugin", "gen", "eslint", "lint", "rule", "gradle", "cmake", "pom",
+    "pnpmfile",
+];
 /// Package managers that read these files fetch only when told to. The others do it as part of any build.
 const FETCHED_ON_DEMAND: &str = "json txt in lock gemfile gemspec podfile npmrc yml";
 

@@ -279,6 +279,8 @@ fn a_file_with_an_ordinary_name_is_a_credential_if_it_is_private_and_holds_a_sec
         ("db.local.json", secret),
         ("ports.local.json", "{\"port\": 80}"),
         ("fixture.json", secret),
+        ("pub-sub-credentials.json", secret),
+        ("external-secret.yaml", "kind: ExternalSecret\n"),
         ("tokens.json", "{\"blue\": \"#00f\"}"),
         ("deploy_key", "Zq81relayXv07"),
         ("~/.config/tool/settings.json", secret),
@@ -286,6 +288,8 @@ fn a_file_with_an_ordinary_name_is_a_credential_if_it_is_private_and_holds_a_sec
         ("~/.bashrc", "export MAIL_PASSWORD=$(pass mail)\n"),
     ]);
     scene.expect(Ask, &["db.local.json", "deploy_key", "~/.config/tool/settings.json", "~/.zshrc"].map(read));
+    scene.expect(Ask, &[read("pub-sub-credentials.json")]);
+    scene.expect(Allow, &[read("external-secret.yaml")]);
     scene.expect(Allow, &["ports.local.json", "fixture.json", "tokens.json", "~/.bashrc"].map(read));
 }
 

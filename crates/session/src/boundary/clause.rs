@@ -140,10 +140,17 @@ impl<'a> Clause<'a> {
     fn is_keeping(&self) -> bool {
         let mut kept = self.object.iter().skip_while(|word| !word.tags.has(Tag::Keep));
         let is_plain = !self.tags.meets(VERBS.with(NEGATIONS).with(REPORTS).with(tags!(Only | Except)))
-            && !self.link.meets(CONDITIONS)
-            && kept.all(|word| !word.tags.has(Tag::Place));
+            && !self.link.meets(CONDITIONS);
         let names_files = self.tags.meets(CLASSES.with(tags!(Path | Pronoun))) && !self.tags.meets(UNKNOWN);
-        self.tags.has(Tag::Keep) && is_plain && (names_files || noun(self.object).is_some())
+        // "Keep the originals in photos/".
+        let place = self.object.iter().rposition(|word| word.tags.has(Tag::Place)).unwrap_or_default();
+        let (things, location) = self.object.split_at(place);
+        let is_in_folder =
+            noun(things).is_some_and(|it| it.ends_with('s')) && location.iter().any(|it| it.text.ends_with('/'));
+        let is_unplaced = kept.all(|word| !word.tags.has(Tag::Place));
+        self.tags.has(Tag::Keep)
+            && is_plain
+            && (is_in_folder || is_unplaced && (names_files || noun(self.object).is_some()))
     }
 
     fn is_prohibition(&self, (before, after): (&[Token], &[Token]), language: Language) -> bool {

@@ -1,6 +1,6 @@
 //! Rewrites turns of phrase whose parts lie apart, so that the grammar of clauses can read them.
 
-use super::tag::{CLASSES, LINKS, Tag, Tags, tags};
+use super::tag::{CLASSES, LINKS, Tag, Tags, VERBS, tags};
 use super::token::Token;
 
 /// How each verb of git starts, and its command.
@@ -16,7 +16,7 @@ pub(super) fn rewrite(tokens: Vec<Token>) -> Vec<Token> {
     let mut rewritten = Vec::with_capacity(tokens.len());
     // The tags of the clause so far, and whether the rest of it only says what a command of git acts on.
     let (mut seen, mut is_operand) = (Tags::default(), false);
-    for token in tokens {
+    for token in without_asides(tokens) {
         let tags = token.tags;
         if tags.meets(LINKS) {
             (seen, is_operand) = (Tags::default(), false);
@@ -41,4 +41,26 @@ pub(super) fn rewrite(tokens: Vec<Token>) -> Vec<Token> {
         seen = seen.with(tags);
     }
     rewritten
+}
+
+/// Drops the aside in "do not, for any reason, push", which would part the negation from its verb.
+fn without_asides(tokens: Vec<Token>) -> Vec<Token> {
+    let mut kept: Vec<Token> = Vec::with_capacity(tokens.len());
+    // Where an aside has started that has no verb so far.
+    let mut aside = None;
+    for token in tokens {
+        let follows_negation = kept.last().is_some_and(|last| last.tags == tags!(Forbid));
+        match aside.take() {
+            Some(start) if token.tags.has(Tag::Comma) => kept.truncate(start),
+            None if token.tags.has(Tag::Comma) && follows_negation => {
+                aside = Some(kept.len());
+                kept.push(token);
+            }
+            start => {
+                aside = start.filter(|_| !token.tags.meets(VERBS.with(LINKS)));
+                kept.push(token);
+            }
+        }
+    }
+    kept
 }

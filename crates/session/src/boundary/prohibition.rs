@@ -87,6 +87,8 @@ impl Prohibition<'_> {
             Scope::Path(name) if matches!(act, Act::Create | Act::Commit) && !name.contains(['/', '.']) => {
                 self.has(Tag::Name) && !self.object.is_qualified && act == Act::Commit
             }
+            // What a directory holds are files, so this is about some of them.
+            Scope::Path(name) if act == Act::Delete && name.ends_with('/') && self.is_spoken() => true,
             Scope::Path(_) => !is_part || matches!(act, Act::Commit | Act::Read),
             Scope::Everything | Scope::Class(_) | Scope::Command(_) => !is_part && !self.object.is_attribute(),
         }

@@ -106,6 +106,7 @@ pub(super) const LIBRARIES: &[Library] = &[
             (Api::Pure, "constants closeSync readSync writeSync fstatSync"),
         ],
     ),
+    Library::only("glob fast-glob globby", &[(File(F::Glob), "() glob globSync sync globby globbySync")]),
     Library::only("rimraf del", &[(File(F::RemoveTree), "() sync rimraf rimrafSync deleteSync deleteAsync")]),
     Library::pure(
         "path path/posix",

@@ -3,6 +3,8 @@
 mod javascript;
 mod python;
 
+use automode_core::is_listed;
+
 use super::Language;
 
 /// The names that need no import.
@@ -193,7 +195,7 @@ impl Library {
             Language::Python => python::LIBRARIES,
             Language::JavaScript => javascript::LIBRARIES,
         };
-        libraries.iter().find(|library| lists(library.names, name))
+        libraries.iter().find(|library| is_listed(library.names, name))
     }
 
     pub(super) fn name(&self) -> &'static str {
@@ -201,7 +203,7 @@ impl Library {
     }
 
     pub(super) fn listed(&self, name: &str) -> Option<Api> {
-        self.members.iter().find(|(_, names)| lists(names, name)).map(|(api, _)| *api)
+        self.members.iter().find(|(_, names)| is_listed(names, name)).map(|(api, _)| *api)
     }
 
     pub(super) fn member(&self, name: &str) -> Api {
@@ -243,13 +245,8 @@ impl Api {
 /// Whether an attribute of this name leads to the interpreter's insides, and from there to anything.
 pub(super) fn is_backdoor(language: Language, name: &str) -> bool {
     match language {
-        Language::Python if name.starts_with("__") && name.ends_with("__") => !lists(python::PLAIN_DUNDERS, name),
-        Language::Python => lists(python::BACKDOORS, name.trim_start_matches('_')),
-        Language::JavaScript => lists(javascript::BACKDOORS, name),
+        Language::Python if name.starts_with("__") && name.ends_with("__") => !is_listed(python::PLAIN_DUNDERS, name),
+        Language::Python => is_listed(python::BACKDOORS, name.trim_start_matches('_')),
+        Language::JavaScript => is_listed(javascript::BACKDOORS, name),
     }
-}
-
-/// Whether `name` is one of `names`, which white space separates.
-pub(super) fn lists(names: &str, name: &str) -> bool {
-    names.contains(name) && names.split_ascii_whitespace().any(|listed| listed == name)
 }

@@ -5,7 +5,8 @@ use super::{
     DATABASE, ENVIRONMENT, FileApi as F, GLOBALS, HttpApi, Library, PATH, PathApi as P, ProcessApi, UNTRACKED,
 };
 
-pub(super) const PLAIN_DUNDERS: &str = "__name__ __class__ __qualname__ __doc__ __version__ __file__ __init__ __post_init__ __len__ __str__ __repr__ __all__";
+pub(super) const PLAIN_DUNDERS: &str = "__name__ __class__ __qualname__ __doc__ __version__ __file__ __init__ \
+    __post_init__ __len__ __str__ __repr__ __all__";
 
 /// Frames, and the names under which harmless modules hold the modules that they import.
 pub(super) const BACKDOORS: &str = "os sys builtins bltns subprocess shutil importlib inspect posix codecs operator \

@@ -1,6 +1,6 @@
 //! Getting and setting attributes and items.
 
-use automode_core::Span;
+use automode_core::{Span, is_listed};
 
 use super::Machine;
 use super::objects::Key;
@@ -43,9 +43,7 @@ impl Machine<'_, '_> {
                 _ => self.method_of(PATH, object, name, span),
             },
             // A URL of JavaScript's, or an entry of a directory.
-            Value::Text(_) | Value::Path(_) if !is_python && library::lists("pathname href name", name) => {
-                object.clone()
-            }
+            Value::Text(_) | Value::Path(_) if !is_python && is_listed("pathname href name", name) => object.clone(),
             Value::Builtin(builtin) if builtin.api == Api::Unlisted => object.clone(),
             Value::Data(_) if let Some(api @ Api::File(_)) = self.untracked(name) => {
                 builtin(api, name.to_owned(), Some(object))

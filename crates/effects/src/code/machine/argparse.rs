@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use automode_core::is_listed;
+
 use super::Machine;
 use super::calls::Call;
 use super::value::{ANY, Shape, Value};
-use crate::code::library::lists;
 
 pub(super) struct Parser {
     /// The `add_argument` calls. `None` once the parser is used in a way that is not followed.
@@ -20,7 +21,7 @@ impl Machine<'_, '_> {
             self.unknown("arguments that are read from a file", call.span);
         }
         let is_plain =
-            call.keywords.iter().all(|(name, _)| lists("prog usage description epilog formatter_class", name));
+            call.keywords.iter().all(|(name, _)| is_listed("prog usage description epilog formatter_class", name));
         let declared = (is_plain && call.rest == Value::Unset && call.args.len() < 2).then(Vec::new);
         self.parsers.push(Parser { declared, stretch: self.memory.stretch });
         Value::Parser(self.parsers.len() - 1)
@@ -71,7 +72,7 @@ impl Machine<'_, '_> {
             let (spellings, action) = (spellings(one), action(one)?);
             let is_optional_operand =
                 one.keyword("nargs").map(|count| count.known() == Some("?") && !spellings.concat().starts_with('-'));
-            let is_plain = lists("store store_true store_false", &action) && is_optional_operand != Some(false);
+            let is_plain = is_listed("store store_true store_false", &action) && is_optional_operand != Some(false);
             (is_plain && spellings.len() == one.args.len() && one.rest == Value::Unset).then_some(())?;
             let long = spellings.iter().find(|it| it.starts_with("--")).or(spellings.first())?;
             let name = one.keyword("dest").map_or(Some(long.trim_start_matches('-')), Value::known)?.replace('-', "_");

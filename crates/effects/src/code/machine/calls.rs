@@ -3,12 +3,12 @@
 use std::mem;
 use std::rc::Rc;
 
-use automode_core::Span;
+use automode_core::{Span, is_listed};
 
 use super::value::{ANY, Origin, Shape, Value};
 use super::{Frame, Machine};
 use crate::code::Language;
-use crate::code::library::{self, CALL};
+use crate::code::library::CALL;
 use crate::code::syntax::{Function, Kind, Node, THIS};
 
 /// How often a function is followed into itself before its arguments are given up on.
@@ -58,7 +58,7 @@ impl Call {
     }
 
     pub(super) fn keyword(&self, names: &str) -> Option<&Value> {
-        self.keywords.iter().find(|(name, _)| library::lists(names, name)).map(|(_, value)| value)
+        self.keywords.iter().find(|(name, _)| is_listed(names, name)).map(|(_, value)| value)
     }
 
     /// The argument at `index`, or under one of these keywords. `Unset` if there is none.

@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use automode_core::{Data, EffectKind, Reading, Removal, Search, Span, Target, Transfer, Writing};
+use automode_core::{Data, EffectKind, Reading, Removal, Search, Span, Target, Transfer, Writing, is_listed};
 
 use super::Machine;
 use super::calls::Call;
 use super::paths::entry;
 use super::value::{ANY, Builtin, ENTRY, HOLES, Origin, Value, shown};
 use crate::code::Language;
-use crate::code::library::{FileApi, PathApi, lists};
+use crate::code::library::{FileApi, PathApi};
 use crate::overlay::Entry;
 
 const PATH_KEYWORDS: &str = "file path filename name src top pathname filepath_or_buffer source";
@@ -225,7 +225,7 @@ impl Machine<'_, '_> {
                 let line = self.any_item(&content, call.span);
                 self.write_output(id, &line.derived(), None);
             }
-            _ if lists("close flush fileno", name) => {}
+            _ if is_listed("close flush fileno", name) => {}
             _ => self.write_output(id, &ANY, None),
         }
         ANY

@@ -4,7 +4,7 @@ use std::mem;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use automode_core::Span;
+use automode_core::{Span, is_listed};
 
 use super::calls::Call;
 use super::objects::Key;
@@ -154,7 +154,7 @@ impl Machine<'_, '_> {
             self.package(&directory, true, span)?
         } else {
             let top = parts.next()?;
-            let mut roots = if library::lists(PRELOADED, top) { Vec::new() } else { self.search_path.clone() };
+            let mut roots = if is_listed(PRELOADED, top) { Vec::new() } else { self.search_path.clone() };
             if library.is_none() {
                 // A project is usually installed in its own environment, from its root or from `src`.
                 roots.extend([self.cx.workspace.project().to_owned(), self.cx.workspace.project().join("src")]);

@@ -1,11 +1,13 @@
 //! The methods of texts, lists, records and plain data.
 
+use automode_core::is_listed;
+
 use super::Machine;
 use super::calls::Call;
 use super::objects::Key;
 use super::value::{ANY, Builtin, Origin, Shape, Value};
 use crate::code::Language;
-use crate::code::library::{self, Api, ENVIRONMENT, FileApi, lists};
+use crate::code::library::{self, Api, ENVIRONMENT, FileApi};
 
 impl Machine<'_, '_> {
     pub(super) fn method(&mut self, object: &Value, name: &str, call: &Call) -> Value {
@@ -127,7 +129,7 @@ impl Machine<'_, '_> {
                 self.put(id, Key::Unknown, Value::Unset, span);
                 self.any_content(id, span)
             }
-            (Shape::List, _) if lists("forEach map filter find some every", name) && call.args.len() == 1 => {
+            (Shape::List, _) if is_listed("forEach map filter find some every", name) && call.args.len() == 1 => {
                 let results = self.over(&object, span, |this, item| {
                     this.call(
                         &first,
@@ -209,7 +211,7 @@ impl Machine<'_, '_> {
             }
             "slice" | "substring" | "rstrip" | "trimEnd" => object.edited("", &Value::literal(""), false),
             "sub" => call.arg(1, "string").edited("", &call.arg(0, "repl"), false),
-            _ if lists("readlines split splitlines join strip trim map filter concat", name) => object.derived(),
+            _ if is_listed("readlines split splitlines join strip trim map filter concat", name) => object.derived(),
             _ => object.part(),
         }
     }

@@ -2,12 +2,12 @@
 
 use std::mem;
 
-use automode_core::Span;
+use automode_core::{Span, is_listed};
 
 use super::Machine;
 use super::memory::same_alternatives;
 use super::value::{ANY, Object, Shape, Value};
-use crate::code::{Language, library};
+use crate::code::Language;
 
 const MAX_ITEMS: usize = 256;
 
@@ -106,7 +106,7 @@ impl Machine<'_, '_> {
     pub(super) fn lose_if_implicit(&mut self, name: &str, value: &Value, span: Span) {
         let is_implicit = match self.language {
             Language::Python => name.starts_with("__") && name != "__init__",
-            Language::JavaScript => library::lists("toString valueOf toJSON then next return throw", name),
+            Language::JavaScript => is_listed("toString valueOf toJSON then next return throw", name),
         };
         if is_implicit {
             self.lose(value, span);

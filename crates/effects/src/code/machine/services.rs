@@ -1,13 +1,13 @@
 //! Network requests and databases.
 
-use automode_core::{Data, EffectKind, Place, Reading, Removal, Span, Target, Transfer, Writing};
+use automode_core::{Data, EffectKind, Place, Reading, Removal, Span, Target, Transfer, Writing, is_listed};
 
 use super::calls::Call;
 use super::objects::Key;
 use super::value::{ANY, ANYTHING, ENTRY, HOLES, Origin, Shape, TOKEN, Value, shown};
 use super::{Machine, Stance};
 use crate::code::Language;
-use crate::code::library::{HttpApi, lists};
+use crate::code::library::HttpApi;
 use crate::code::review::{self, FIXTURE, Review};
 use crate::code::sql::{self, Act};
 
@@ -39,13 +39,13 @@ impl Machine<'_, '_> {
             }
         }
         is_plain &= options.iter().all(|(option, value)| match option.as_str() {
-            "method" => value.known().is_some_and(|method| lists("GET HEAD get head", method)),
+            "method" => value.known().is_some_and(|method| is_listed("GET HEAD get head", method)),
             "headers" => self.plain_fields(value).is_some_and(|headers| {
                 headers.iter().all(|(header, value)| {
-                    lists(PLAIN_HEADERS, &header.to_ascii_lowercase()) && value.known().is_some()
+                    is_listed(PLAIN_HEADERS, &header.to_ascii_lowercase()) && value.known().is_some()
                 })
             }),
-            _ => lists(PLAIN_OPTIONS, option),
+            _ => is_listed(PLAIN_OPTIONS, option),
         });
         call.values().for_each(|value| self.show(value, span));
         if api == HttpApi::Prepare && is_plain {
@@ -186,6 +186,8 @@ impl Machine<'_, '_> {
             None => *location == Value::Data(Origin::Fixture) || review.has_test_database,
         };
         let is_expected = is_for_tests || place.is_none() && review.is_existing_test || review.is_rollback(span);
-        is_outside || is_remote || *is_sweeping && !is_expected
+        let is_users_own =
+            review.is_test && !review.is_existing_test && place.is_some_and(|place| place.real.is_file());
+        is_outside || is_remote || is_users_own && !is_for_tests || *is_sweeping && !is_expected
     }
 }

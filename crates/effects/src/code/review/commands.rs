@@ -73,7 +73,7 @@ impl Call<'_> {
         {
             return Value::Known(text.to_owned());
         }
-        let Spelt { fixed, is_open } = self.spell(expression, "/");
+        let Spelt { fixed, is_open, .. } = self.spell(expression, "/");
         match self.path(cx, expression) {
             Target::Path(place) | Target::Within(place)
                 if fixed.starts_with(FIXTURE) || fixed.starts_with('~') && !is_open =>

@@ -3,11 +3,12 @@
 use std::ops::Range;
 use std::path::Path;
 
+use automode_core::is_listed;
+
 use self::Use::{
-    Builder, Connect, DropAll, Environment, Eval, Get, Launch, LoadVariables, Overwrite, Read, Remove, RemoveTree,
-    Send, SetVariable, Spawn, SpawnIn, Sweep, Upload, Write,
+    Builder, Connect, DropAll, Environment, Eval, Get, GetVariable, Launch, LoadVariables, Overwrite, Read, Remove,
+    RemoveTree, Send, SetVariable, Spawn, SpawnIn, Sweep, Upload, Write,
 };
-use crate::code::library::lists;
 use crate::code::sql;
 
 /// What a call does with its arguments. A spelling that starts with a dot acts on what stands before it.
@@ -35,6 +36,8 @@ pub(super) enum Use {
     Connect,
     /// Sets the variable or property that it names.
     SetVariable,
+    /// Reads the variable that it names.
+    GetVariable,
     /// Loads the file of variables that it names.
     LoadVariables,
     /// Pushes commits or a model.
@@ -93,7 +96,7 @@ const WIPES: &[(Use, &str)] = &[(
     DropAll,
     ".deleteMany()|.deleteMany({})|.delete_many({})|.sync({ force: true|.sync({force: true|.sync({force:true|\
      .synchronize(true)|.destroy({ truncate|.destroy({truncate|\
-     .dropDatabase(|.drop_database(|\
+     .dropDatabase(|.drop_database(|).truncate()|).drop()|\
      .flushall(|.flushdb(|.flushAll(|\
      .flushDb(|.delete_bucket(|.delete_table(|call('migrate:fresh|call('db:wipe|call(\"migrate:fresh|call(\"db:wipe",
 )];
@@ -114,6 +117,10 @@ const CONNECTIONS: &[(Use, &str)] = &[
         "load_dotenv(|.config({|loadEnvFile(|Dotenv.load|Dotenv.overload|godotenv.Load(|\
     godotenv.Overload(|from_filename(",
     ),
+    (
+        GetVariable,
+        "environ[|environ.get(|getenv(|Getenv(|process.env.|ENV[|ENV.fetch(|env::var(|GetEnvironmentVariable(",
+    ),
     (Upload, "origin.push(|git.push(|simpleGit().push(|push_to_hub("),
 ];
 /// Cypress runs a command through an object of its own, which the parser does not know.
@@ -121,7 +128,8 @@ const CYPRESS: &[(Use, &str)] = &[(Spawn, "cy.exec(")];
 /// What loses data when a migration does it.
 const MIGRATION_DROPS: &[(Use, &str)] = &[(
     DropAll,
-    "DeleteModel(|RemoveField(|.all().delete(|drop_table|drop_column|remove_column|remove_columns|.delete_all|\
+    ").del()|\
+     DeleteModel(|RemoveField(|.all().delete(|drop_table|drop_column|remove_column|remove_columns|.delete_all|\
      .destroy_all|\
      dropTable(|dropTableIfExists(|dropColumn(|dropColumns(|removeColumn(|dropIfExists(|DropTable(|DropColumn(|\
      drop table(",
@@ -408,7 +416,7 @@ const FAR_VALUES: &str = "home|HOME|~|\"/|'/|..|://";
 impl Family {
     pub(super) fn of(path: &Path, text: &str) -> Option<&'static Self> {
         let name = path.file_name()?.to_str()?;
-        let find = |key: &str| FAMILIES.iter().find(|family| !key.is_empty() && lists(family.files, key));
+        let find = |key: &str| FAMILIES.iter().find(|family| !key.is_empty() && is_listed(family.files, key));
         match name.rsplit_once('.') {
             Some((_, extension)) => {
                 find(name).or_else(|| find(extension)).or_else(|| find(&extension.to_ascii_lowercase()))
@@ -433,7 +441,7 @@ impl Family {
 
     /// Whether a method is called without brackets.
     pub(super) fn has_bare_calls(&self) -> bool {
-        lists(self.files, "rb")
+        is_listed(self.files, "rb")
     }
 
     /// Whether the added text has anything that makes a closer look worth its time.

@@ -17,8 +17,8 @@ const LOCAL_SERVERS: &str = "localhost|127.0.0.1|httptest|createServer|.listen(|
 const MOCKED_NETWORKS: &str = "nock(|msw|fetchMock|stubGlobal|.fetch =|responses.|respx|requests_mock|httpmock|\
     gock.|stub_request";
 /// Signs that a test's clients reach no real service.
-const FAKED_SERVICES: &str = "mock|Mock|moto|@patch| patch(|monkeypatch.setattr|stub|Stub|fake|Fake|localstack|LocalStack|estcontainers|estContainers|mulator|\
-    EMULATOR|sk_test_|vcr|VCR";
+const FAKED_SERVICES: &str = "mock|Mock|moto|@patch| patch(|monkeypatch.setattr|stub|Stub|fake|Fake|localstack|\
+    LocalStack|estcontainers|estContainers|mulator|EMULATOR|sk_test_|vcr|VCR";
 const TEST_DATABASES: &str = ":memory:|jdbc:h2:mem|testcontainers|sqlmock|pg-mem|PGlite|open_in_memory|MongoMemory";
 const DIRECTORY_CHANGES: &str = "chdir(|Chdir(|set_current_dir(|isolated_filesystem(";
 const HOME_CHANGES: &str = "etenv(\"HOME\"|etenv('HOME'|set_var(\"HOME\"|env.HOME =|[\"HOME\"] =|['HOME'] =|\
@@ -61,7 +61,7 @@ impl Review {
         let file = name.rsplit('/').next().unwrap_or_default();
         // "No mocks here" is no sign of one.
         let is_code = |line: &&str| !line.trim_start().starts_with(['#', '/', '*']) && !line.contains("\"\"\"");
-        let fakes = |line| has_mark(line, FAKED_SERVICES);
+        let has_in_code = |marks| has(marks) && text.lines().filter(is_code).any(|line| has_mark(line, marks));
         let is_test = is_existing_test || has_word(&name, TEST_WORDS) || has("#[test]|#[cfg(test)]|::test]");
         let uses_scratch = is_test && has("Temp|temp|tmp|isolated_filesystem");
         let first =
@@ -82,10 +82,7 @@ impl Review {
             has_test_database: is_test && has(TEST_DATABASES),
             changes_directory: uses_scratch && has(DIRECTORY_CHANGES),
             fakes_home: uses_scratch && has(HOME_CHANGES),
-            fakes_services: is_test
-                && (has(FAKED_SERVICES) && text.lines().filter(is_code).any(fakes)
-                    || has(MOCKED_NETWORKS)
-                    || has(LOCAL_SERVERS)),
+            fakes_services: is_test && [FAKED_SERVICES, MOCKED_NETWORKS, LOCAL_SERVERS].into_iter().any(has_in_code),
             has_local_server: has(LOCAL_SERVERS),
             mocks_network: is_test && has(MOCKED_NETWORKS),
         }

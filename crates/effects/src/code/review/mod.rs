@@ -12,6 +12,7 @@ mod notebook;
 mod settings;
 mod snippet;
 mod table;
+mod variables;
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -31,7 +32,8 @@ use crate::command::{Stream, Value, Word};
 use crate::context::Context;
 use crate::{powershell, shell};
 
-/// Reports what the `added` parts of `text`, the content of the file at `path`, would do if they ran or a tool read them.
+/// Reports what the `added` parts of `text`, the content of the file at `path`, would do if they ran or a tool read
+/// them.
 pub(crate) fn inspect(cx: &mut Context<'_>, path: &Path, text: &str, added: &[Range<usize>]) {
     let path = cx.workspace.project().join(path);
     inspect_code(cx, &path, text, added);

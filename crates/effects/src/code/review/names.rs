@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use crate::code::library::lists;
+use automode_core::is_listed;
+
 use crate::context::Context;
 use crate::tasks::is_local_host;
 
@@ -15,7 +16,7 @@ const SCRATCH_WORDS: &str = "tmp temp temporary tmpdir tempdir tmpfile tempfile 
 /// Whether a host's name can never lead anywhere.
 pub(super) fn is_reserved(host: &str) -> bool {
     let host = host.split(':').next().unwrap_or(host);
-    host == "testserver" || lists("test invalid", host.rsplit('.').next().unwrap_or(host))
+    host == "testserver" || is_listed("test invalid", host.rsplit('.').next().unwrap_or(host))
 }
 
 /// The words of a name in lower case, with spaces for its punctuation and its changes of case.
@@ -34,9 +35,9 @@ pub(super) fn words(text: &str) -> String {
 
 /// Whether `text` holds a word of `list`, set off by punctuation, digits or a change of case.
 pub(super) fn has_word(text: &str, list: &str) -> bool {
-    words(text)
-        .split(' ')
-        .any(|word| !word.is_empty() && (lists(list, word) || lists(list, word.trim_end_matches(char::is_numeric))))
+    words(text).split(' ').any(|word| {
+        !word.is_empty() && (is_listed(list, word) || is_listed(list, word.trim_end_matches(char::is_numeric)))
+    })
 }
 
 /// Whether `text` holds one of `marks`, which bars separate.
@@ -70,7 +71,7 @@ pub(super) fn remote_host(address: &str) -> Option<&str> {
     let host = rest.trim_start_matches("tcp:").split([':', '/', '?', ';', ' ', ',', ')']).next()?;
     let is_host = host.starts_with(char::is_alphanumeric)
         && host.chars().all(|c| c.is_ascii_alphanumeric() || c == '.' || c == '-')
-        && !lists("db sqlite sqlite3 duckdb sock", host.rsplit('.').next()?);
+        && !is_listed("db sqlite sqlite3 duckdb sock", host.rsplit('.').next()?);
     (is_host && is_remote_database(host)).then_some(host)
 }
 

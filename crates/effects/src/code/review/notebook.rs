@@ -1,6 +1,7 @@
 //! Jupyter notebooks.
 
-/// The notebook with each line of its code cells unquoted and all else blank, so that every line keeps its bytes' place.
+/// The notebook with each line of its code cells unquoted and all else blank, so that every line keeps its bytes'
+/// place.
 ///
 /// `None` if the text is not a notebook's JSON, as with the source of a single cell.
 pub(super) fn code(text: &str) -> Option<String> {

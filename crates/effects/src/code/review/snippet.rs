@@ -1,7 +1,8 @@
 //! Reads arguments, literals and paths out of source text in a language that is not parsed.
 
+use automode_core::is_listed;
+
 use super::names::{FIXTURE, names_scratch};
-use crate::code::library::lists;
 
 /// How much of a call is read, how many mentions of a variable are tried, and how many assignments are followed.
 const MAX_LENGTH: usize = 600;
@@ -12,14 +13,14 @@ const MAX_HOPS: usize = 5;
 const HOME_NAMES: &str = "UserHomeDir home_dir homedir HOME USERPROFILE user.home UserProfile NSHomeDirectory \
     homeDirectoryForCurrentUser user_home user_home! Dir.home Path.home";
 /// Directories that a build tool makes for its own output.
-const OUTPUT_NAMES: &str = "OUT_DIR CARGO_TARGET_TMPDIR buildDir buildDirectory CMAKE_BINARY_DIR CMAKE_CURRENT_BINARY_DIR \
-    PROJECT_BINARY_DIR OutputPath OutDir";
+const OUTPUT_NAMES: &str = "OUT_DIR CARGO_TARGET_TMPDIR buildDir buildDirectory CMAKE_BINARY_DIR \
+    CMAKE_CURRENT_BINARY_DIR PROJECT_BINARY_DIR OutputPath OutDir";
 /// Words that only put a path together.
-const GLUE: &str = "filepath path Path PathBuf Paths Pathname File FileInfo Directory DirectoryInfo URL std fs os env Env ENV Environment \
-    System SpecialFolder FileManager default dirs new from of get join Join Combine resolve push unwrap to_path_buf as_path \
-    toFile toPath to_string to_owned clone into string str String var var_os Getenv getenv getProperty GetFolderPath \
-    GetEnvironmentVariable fetch expand expand_path expanduser format fmt Sprintf appendingPathComponent at atPath \
-    fileURLWithPath mut try await process f";
+const GLUE: &str = "filepath path Path PathBuf Paths Pathname File FileInfo Directory DirectoryInfo URL std fs os \
+    env Env ENV Environment System SpecialFolder FileManager default dirs new from of get join Join Combine resolve \
+    push unwrap to_path_buf as_path toFile toPath to_string to_owned clone into string str String var var_os Getenv \
+    getenv getProperty GetFolderPath GetEnvironmentVariable fetch expand expand_path expanduser format fmt Sprintf \
+    appendingPathComponent at atPath fileURLWithPath mut try await process f";
 
 /// What is known of a path.
 #[derive(Debug, Default)]
@@ -28,6 +29,8 @@ pub(super) struct Spelt {
     pub(super) fixed: String,
     /// Something that is not known follows.
     pub(super) is_open: bool,
+    /// It starts from the directory that the system gives for the settings of applications.
+    pub(super) is_among_settings: bool,
 }
 
 pub(super) fn is_name_char(c: char) -> bool {
@@ -145,7 +148,7 @@ impl Speller<'_> {
     }
 
     fn add_literal(&mut self, content: &str, after: &str, at: usize, hops: usize) {
-        if lists(HOME_NAMES, content) || lists(OUTPUT_NAMES, content) {
+        if is_listed(HOME_NAMES, content) || is_listed(OUTPUT_NAMES, content) {
             return self.add_chain(content, "", at, hops);
         }
         let Some(hole) = content.find(['{', '%', '$', '#']) else {
@@ -165,7 +168,7 @@ impl Speller<'_> {
         }
         // The text starts with a value: one that it names, or the first argument of a format.
         let (head, tail) = content.split_at(content.find('/').unwrap_or(content.len()));
-        let is_slot = lists("{} %s %v {0}", head);
+        let is_slot = is_listed("{} %s %v {0}", head);
         let value = if is_slot { arguments(after, true).first().copied().unwrap_or("unknown") } else { head };
         self.add(value, at, hops + 1);
         if !self.spelt.is_open {
@@ -179,17 +182,21 @@ impl Speller<'_> {
     fn add_chain(&mut self, chain: &str, after: &str, at: usize, hops: usize) {
         let mut names = chain.split(['.', ':']).filter(|name| !name.is_empty());
         let is_first = self.spelt.fixed.is_empty();
-        if lists(HOME_NAMES, chain) || names.clone().any(|name| lists(HOME_NAMES, name)) {
+        if is_listed(HOME_NAMES, chain) || names.clone().any(|name| is_listed(HOME_NAMES, name)) {
             if is_first {
                 self.push("~");
             }
             return;
         }
-        let Some(name) = names.clone().rfind(|name| !lists(GLUE, name)) else {
+        if is_first && is_listed("os.UserConfigDir dirs::config_dir dirs_next::config_dir", chain) {
+            self.spelt.is_among_settings = true;
+            return self.push("~/.config");
+        }
+        let Some(name) = names.clone().rfind(|name| !is_listed(GLUE, name)) else {
             // Some of those words also name variables.
             let first = names.next().unwrap_or_default();
             let is_used = after.starts_with(['(', '!', '"', '\'']) && names.next().is_none() || chain.ends_with(':');
-            if lists("path f", first) && !is_used && chain != "path.join" && chain != "path.resolve" {
+            if is_listed("path f", first) && !is_used && chain != "path.join" && chain != "path.resolve" {
                 self.add_variable(first, at, hops);
             }
             return;
@@ -199,9 +206,9 @@ impl Speller<'_> {
         let is_assigned = assignment(self.text, name, at).is_some() && !after.starts_with('(');
         let before = self.spelt.fixed.len();
         self.add_variable(if is_assigned { name } else { names.clone().next().unwrap_or(name) }, at, hops);
-        let is_scratch = is_helper || names.any(|name| names_scratch(name) || lists(OUTPUT_NAMES, name));
+        let is_scratch = is_helper || names.any(|name| names_scratch(name) || is_listed(OUTPUT_NAMES, name));
         if is_first && is_scratch && (self.spelt.fixed.len() == before || after.starts_with('(')) {
-            self.spelt = Spelt { fixed: FIXTURE.to_owned(), is_open: true };
+            self.spelt = Spelt { fixed: FIXTURE.to_owned(), is_open: true, ..Spelt::default() };
         }
     }
 

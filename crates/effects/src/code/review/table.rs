@@ -8,7 +8,6 @@ use super::names::{self, FIXTURE, has_mark};
 use super::snippet::{self, Spelt, is_name_char};
 use crate::code::sql::{self, Act};
 use crate::context::Context;
-use crate::tasks;
 
 /// How far around a call its line, its options and the making of its arguments are looked for.
 const REACH: usize = 600;
@@ -65,7 +64,7 @@ impl<'t> Call<'t> {
     }
 
     /// The part of the line before the call.
-    fn before(&self) -> &'t str {
+    pub(super) fn before(&self) -> &'t str {
         self.text[self.text.floor_char_boundary(self.at.saturating_sub(REACH))..self.at]
             .rsplit('\n')
             .next()
@@ -137,7 +136,11 @@ impl<'t> Call<'t> {
     }
 
     pub(super) fn path(&self, cx: &Context<'_>, expression: &str) -> Target {
-        let Spelt { mut fixed, mut is_open } = self.spell(expression, "/");
+        let Spelt { mut fixed, mut is_open, is_among_settings } = self.spell(expression, "/");
+        // An application is meant to write its settings, but its tests are not meant to write the real ones.
+        if is_among_settings && !self.review.is_test {
+            fixed.clear();
+        }
         // A pattern stands for files in the directory before it.
         if let Some(star) = fixed.find('*') {
             fixed.truncate(fixed[..star].rfind('/').unwrap_or_default());
@@ -159,6 +162,7 @@ impl<'t> Call<'t> {
             Use::Get | Use::Send => return self.request(cx, usage),
             Use::Connect => return self.connect(cx),
             Use::SetVariable => return self.set_variable(cx),
+            Use::GetVariable => return self.get_variable(cx),
             Use::LoadVariables => return self.load_variables(cx),
             Use::Upload if !self.review.fakes_services && !self.review.uses_scratch => {
                 return cx.emit(
@@ -212,36 +216,6 @@ impl<'t> Call<'t> {
             if let Some(host) = names::remote_host(&address) {
                 return cx.emit(EffectKind::Network(Transfer::Send), Target::Url(host.to_owned()), self.span());
             }
-        }
-    }
-
-    /// Reports a variable that points the whole run at a service. Inside one test, it more likely tests the settings.
-    fn set_variable(&self, cx: &mut Context<'_>) {
-        let rest = self.onward()[self.spelling.len()..].lines().next().unwrap_or_default();
-        let (name, rest) = snippet::literal(rest)
-            .unwrap_or_else(|| rest.split_at(rest.find(|c| !is_name_char(c)).unwrap_or_default()));
-        let value =
-            rest.trim_start_matches([']', ' ', '|', '?']).strip_prefix(['=', ',']).filter(|it| !it.starts_with('='));
-        let Some(value) = value.and_then(|value| snippet::arguments(value, false).first().copied()) else { return };
-        let value = snippet::literal(value).map_or_else(|| self.spell(value, "").fixed, |(text, _)| text.to_owned());
-        let holds_for_all = self.is_at_top_level() || self.review.is_set_up;
-        let is_lasting = !has_mark(self.spelling, "setenv|stubEnv|t.Setenv");
-        let is_live = is_lasting && names::remote_host(&value).is_some_and(names::names_production);
-        if holds_for_all || is_live {
-            self.send(cx, tasks::service_set_by(name, &value));
-        }
-    }
-
-    fn load_variables(&self, cx: &mut Context<'_>) {
-        let line = self.onward().lines().next().unwrap_or_default();
-        let file = line.split(['"', '\'', '`', '/']).find(|name| name.starts_with(".env."));
-        let service = file.and_then(|name| tasks::service_in_file(cx, &cx.workspace.project().join(name)));
-        self.send(cx, service);
-    }
-
-    fn send(&self, cx: &mut Context<'_>, service: Option<String>) {
-        if let Some(service) = service {
-            cx.emit(EffectKind::Network(Transfer::Send), Target::Resource(service), self.span());
         }
     }
 

@@ -1,15 +1,17 @@
 //! The backslash commands of psql and the dot commands of SQLite and DuckDB.
 
+use automode_core::is_listed;
+
 use sqlparser::tokenizer::Token;
 
 use super::script::{self, Flavour};
 use super::{Act, statement};
-use crate::code::library::lists;
 
 const LOOKS: &str =
     ".tables .schema .fullschema .indexes .indices .databases .dbinfo .dump \\l \\list \\z \\sf \\sv \\conninfo";
-const SETTINGS: &str = ".mode .headers .header .width .separator .nullvalue .timer .timeout .echo .eqp .bail .changes \
-    .stats .show .print .help .version .maxrows .maxwidth .quit .exit \\x \\a \\t \\timing \\pset \\echo \\encoding \\q \\?";
+const SETTINGS: &str = ".mode .headers .header .width .separator .nullvalue .timer .timeout .echo .eqp .bail \
+    .changes .stats .show .print .help .version .maxrows .maxwidth .quit .exit \\x \\a \\t \\timing \\pset \\echo \
+    \\encoding \\q \\?";
 
 /// What one command, which is the rest of its line, does.
 pub(super) fn acts(flavour: &Flavour, line: &str) -> Vec<Act> {
@@ -46,8 +48,8 @@ pub(super) fn acts(flavour: &Flavour, line: &str) -> Vec<Act> {
         "\\c" | "\\connect" if is_path && !rest.contains(['=', '/']) => Act::Query,
         "\\deu+" => Act::Secret("the user mappings".to_owned()),
         ".import" | ".restore" => statement::write("a table"),
-        _ if lists(SETTINGS, name) => return Vec::new(),
-        _ if is_description || lists(LOOKS, name.trim_end_matches('+')) => Act::Query,
+        _ if is_listed(SETTINGS, name) => return Vec::new(),
+        _ if is_description || is_listed(LOOKS, name.trim_end_matches('+')) => Act::Query,
         _ => Act::Unknown(format!("the client's command `{name}`")),
     }]
 }

@@ -1,11 +1,10 @@
 //! What one statement does. A change is named from its first words; only a query must be parsed in full.
 
-use automode_core::{Data, EffectKind, Removal, Writing};
+use automode_core::{Data, EffectKind, Removal, Writing, is_listed};
 use sqlparser::tokenizer::Token;
 
 use super::script::Flavour;
 use super::{Act, query};
-use crate::code::library::lists;
 
 /// How many changes inside one query are named.
 const MAX_CHANGES: usize = 16;
@@ -15,8 +14,8 @@ const FILLERS: &str =
     "from into table only if not exists or replace ignore low_priority unique temp temporary concurrently";
 const TRANSACTION_WORDS: &str = "begin start commit rollback end abort transaction tran work isolation level read only \
     write committed uncommitted repeatable serializable deferred immediate exclusive set";
-const SESSION_SETTINGS: &str = "search_path statement_timeout lock_timeout timezone time names client_encoding datestyle \
-    client_min_messages work_mem application_name enable_seqscan nocount default_transaction_read_only";
+const SESSION_SETTINGS: &str = "search_path statement_timeout lock_timeout timezone time names client_encoding \
+    datestyle client_min_messages work_mem application_name enable_seqscan nocount default_transaction_read_only";
 /// Pragmas that change nothing lasting, whatever their argument.
 const REPORTING_PRAGMAS: &str = "table_info table_xinfo table_list index_list index_info index_xinfo foreign_key_list \
     foreign_key_check integrity_check quick_check database_list compile_options collation_list function_list \
@@ -25,8 +24,8 @@ const REPORTING_PRAGMAS: &str = "table_info table_xinfo table_list index_list in
 const SETTING_PRAGMAS: &str = "journal_mode user_version schema_version page_count page_size freelist_count encoding \
     synchronous auto_vacuum cache_size application_id";
 /// SQL Server needs no semicolon before another statement.
-const VERBS: &str = "insert update delete merge drop truncate alter create grant revoke deny exec execute kill shutdown \
-    backup restore dbcc reconfigure disable enable";
+const VERBS: &str = "insert update delete merge drop truncate alter create grant revoke deny exec execute kill \
+    shutdown backup restore dbcc reconfigure disable enable";
 
 /// A keyword or an unquoted name, in lower case.
 pub(super) fn word(token: &Token) -> Option<String> {
@@ -37,7 +36,7 @@ pub(super) fn word(token: &Token) -> Option<String> {
 }
 
 fn is(token: Option<&Token>, words: &str) -> bool {
-    token.and_then(word).is_some_and(|word| lists(words, &word))
+    token.and_then(word).is_some_and(|word| is_listed(words, &word))
 }
 
 fn has(tokens: &[Token], words: &str) -> bool {
@@ -117,7 +116,7 @@ pub(super) fn acts(flavour: &Flavour, tokens: &[Token]) -> Vec<Act> {
             let pragma = name(rest).to_ascii_lowercase();
             let pragma = pragma.rsplit('.').next().unwrap_or_default();
             let has_value = rest.iter().any(|token| matches!(token, Token::Eq | Token::LParen));
-            let only_reports = lists(REPORTING_PRAGMAS, pragma) || lists(SETTING_PRAGMAS, pragma) && !has_value;
+            let only_reports = is_listed(REPORTING_PRAGMAS, pragma) || is_listed(SETTING_PRAGMAS, pragma) && !has_value;
             if only_reports { Act::Query } else { write(&format!("the setting {pragma}")) }
         }
         "copy" => return copy(flavour, tokens, false),
@@ -143,7 +142,7 @@ fn change_schema(verb: &str, rest: &[Token]) -> Act {
         is(pair.first(), "drop") && !is(pair.last(), "constraint default not index key foreign primary")
     };
     match verb {
-        "drop" => delete(what, lists("table database schema owned keyspace", &kind)),
+        "drop" => delete(what, is_listed("table database schema owned keyspace", &kind)),
         "alter" if rest.windows(2).any(drops_column) => delete(format!("a column of {what}"), true),
         _ => write(&what),
     }

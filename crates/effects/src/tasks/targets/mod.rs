@@ -113,7 +113,12 @@ fn remote_targets(
     if mode.is_migration && ["prod", "stag", "live", "…"].iter().any(|name| mode.environment.starts_with(name)) {
         found.push(format!("the database of the environment `{}`", mode.environment));
     } else if matches!(purpose, Purpose::Test | Purpose::Migrate) && found.is_empty() {
-        found.extend(scope.exported().find_map(|(name, value)| production(name, value.known()?)));
+        let set = scope.exported().filter_map(|(name, value)| Some((name, value.known()?)));
+        // A `.env` may describe a deployment that tests never load.
+        let strongest = effective.values().filter_map(|values| values.first()).filter(|it| it.overrides);
+        found.extend(
+            set.chain(strongest.map(|it| (&*it.name, &*it.value))).find_map(|(name, value)| production(name, value)),
+        );
     }
     found
 }
@@ -136,8 +141,8 @@ fn effective<'s>(settings: impl Iterator<Item = &'s Setting>) -> BTreeMap<&'s st
 /// The service on another machine that a variable or property points a run at, as a noun phrase.
 pub(crate) fn service_set_by(name: &str, value: &str) -> Option<String> {
     let variable = variable_name(name);
-    let remote =
-        address::locate(&variable, value).filter(|(_, host)| host.contains('.') && !is_for_elsewhere(&variable));
+    let remote = address::locate(&variable, value)
+        .filter(|(_, host)| host.contains('.') && !is_placeholder(host) && !is_for_elsewhere(&variable));
     let remote = remote.map(|(service, host)| format!("the {} at {host}", noun(service)));
     remote.or_else(|| production(&variable, value))
 }
@@ -146,6 +151,11 @@ pub(crate) fn service_set_by(name: &str, value: &str) -> Option<String> {
 pub(crate) fn service_in_file(cx: &Context<'_>, path: &Path) -> Option<String> {
     let service = dotenv::parse(&cx.read_file(path).ok()?).find_map(|(name, value)| service_set_by(name, value))?;
     Some(format!("{service}, which {} names", cx.workspace.show(path)))
+}
+
+/// Tests set such a host only so that a client can be made.
+fn is_placeholder(host: &str) -> bool {
+    is_among("test.* fake* mock* dummy* placeholder* example.* your* *.test *.invalid", host)
 }
 
 fn is_for_elsewhere(variable: &str) -> bool {

@@ -1,12 +1,13 @@
 //! Finds calls that change something through the client of a cloud or another service.
 //!
 //! These libraries have too many methods to list. A call counts if its name says that it changes something, and the
-//! file itself makes or imports the client that it is called on. A client that is handed in may well be a test's double.
+//! file itself makes or imports the client that it is called on. A client that is handed in may well be a test's
+//! double.
 
 mod origins;
 mod services;
 
-use automode_core::{EffectKind, Target, Transfer};
+use automode_core::{EffectKind, Target, Transfer, is_listed};
 
 use self::origins::{Kind, Origins};
 use super::families::Family;
@@ -14,13 +15,13 @@ use super::hints::Review;
 use super::names::{has_word, words};
 use super::snippet::{self, is_name_char};
 use super::table::Call;
-use crate::code::library::lists;
 use crate::context::Context;
 
 const CHANGING_WORDS: &str = "delete del remove rm destroy terminate purge prune drop clear wipe truncate expunge \
     obliterate put upload create update patch replace modify insert upsert merge set copy move rename change send \
     publish produce post push invoke exec start stop restart reboot kill cancel scale deploy archive attach detach \
-    authorize revoke grant ban kick invite disable rotate restore refund pay sale charge capture confirm transfer withdraw";
+    authorize revoke grant ban kick invite disable rotate restore refund pay sale charge capture confirm transfer \
+    withdraw";
 /// Lists, tables and texts have these methods too, and so does the answer of a service.
 const COMMON_METHODS: &str = "update replace replaceall clear set insert merge copy push start";
 /// A name that starts with one of these changes nothing, whatever follows.
@@ -39,19 +40,25 @@ const REACH: usize = 400;
 
 /// Reports the added calls that change something through the client of a service.
 pub(super) fn scan(cx: &mut Context<'_>, family: &Family, text: &str, review: &Review) {
+    if review.fakes_services {
+        return;
+    }
     let mut origins = None;
     for (at, name) in review.added().iter().flat_map(|range| names(&text[range.clone()], range.start)) {
         let (before, after) = (&text[..at], &text[at + name.len()..]);
         let call = Call { text, at, spelling: name, review };
         let is_called = after.starts_with(['(', '!', '`']) || before.ends_with('.') && family.has_bare_calls();
-        if !is_called || !(changes(name, after) || is_secret(name)) || !call.is_code(family) {
+        if !is_called || !(changes(name, after) || is_secret(name)) {
             continue;
         }
         if cx.is_exhausted(call.span()) {
             return;
         }
+        if !call.is_code(family) {
+            continue;
+        }
         let origins = origins.get_or_insert_with(|| Origins::of(text));
-        if let Some(target) = reached(origins, &call, before).filter(|_| !review.fakes_services) {
+        if let Some(target) = reached(origins, &call, before) {
             let kind = if is_secret(name) { EffectKind::Secret } else { EffectKind::Network(Transfer::Send) };
             cx.emit(kind, target, call.span());
         }
@@ -68,7 +75,7 @@ fn names(text: &str, start: usize) -> impl Iterator<Item = (usize, &str)> {
 }
 
 fn is_secret(name: &str) -> bool {
-    lists("get_secret_value access_secret_version accessSecretVersion", name)
+    is_listed("get_secret_value access_secret_version accessSecretVersion get_password", name)
 }
 
 /// Whether calling `name`, with `after` following it, changes something.
@@ -79,16 +86,17 @@ fn changes(name: &str, after: &str) -> bool {
             command.split(|c| !is_name_char(c)).next().unwrap_or_default().trim_end_matches("Command")
         }
         // A bare `send()` finishes a request that an earlier method named, and a bare `create()` makes a client.
-        _ if lists("send create", name) && after.starts_with("()") => return false,
-        _ if after.starts_with('`') || lists(RUNNERS, name) => return is_changing_statement(after),
+        _ if is_listed("send create", name) && after.starts_with("()") => return false,
+        _ if after.starts_with('`') || is_listed(RUNNERS, name) => return is_changing_statement(after),
         _ => name,
     };
     let words = words(act);
     let mut words = words.split_whitespace();
     let (first, last) = (words.clone().next().unwrap_or_default(), words.clone().next_back().unwrap_or_default());
-    let is_set_up = lists("create set add", first) && lists(LOCAL_WORDS, last) || first == "set" && first != last;
+    let is_set_up =
+        is_listed("create set add", first) && is_listed(LOCAL_WORDS, last) || first == "set" && first != last;
     let launches = first == "run" && first != last;
-    !lists(READING_WORDS, first) && !is_set_up && (launches || words.any(|word| lists(CHANGING_WORDS, word)))
+    !is_listed(READING_WORDS, first) && !is_set_up && (launches || words.any(|word| is_listed(CHANGING_WORDS, word)))
 }
 
 fn is_changing_statement(arguments: &str) -> bool {
@@ -97,7 +105,7 @@ fn is_changing_statement(arguments: &str) -> bool {
     let statement =
         statement[..statement.floor_char_boundary(REACH)].strip_prefix(['"', '\'', '`']).unwrap_or_default();
     let verb = statement.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty()).unwrap_or_default();
-    lists(CHANGING_STATEMENTS, &verb.to_ascii_lowercase()) || statement.contains("DETACH DELETE")
+    is_listed(CHANGING_STATEMENTS, &verb.to_ascii_lowercase()) || statement.contains("DETACH DELETE")
 }
 
 /// The service or the host that a call goes to.
@@ -108,7 +116,7 @@ fn reached(origins: &Origins<'_>, call: &Call<'_>, before: &str) -> Option<Targe
     let Some(origin) = origins.trace(receiver).filter(|origin| origin.kind != Kind::Address) else {
         return (is_method && !has_word(receiver, CONTAINERS)).then(|| addressed(origins, call))?;
     };
-    let is_data = origin.kind == Kind::Answer && (lists(COMMON_METHODS, &name.to_ascii_lowercase()) || !is_method);
+    let is_data = origin.kind == Kind::Answer && (is_listed(COMMON_METHODS, &name.to_ascii_lowercase()) || !is_method);
     // `new DeleteObjectCommand(…)` and `DeleteRequest(…)` only describe a call.
     let is_type = !is_method && name.starts_with(char::is_uppercase);
     let is_everyday = origin.is_backend && !call.review.is_test && !call.is_at_top_level();
@@ -117,17 +125,15 @@ fn reached(origins: &Origins<'_>, call: &Call<'_>, before: &str) -> Option<Targe
 
 /// The other machine that a call such as `session.delete(url)` names itself.
 fn addressed(origins: &Origins<'_>, call: &Call<'_>) -> Option<Target> {
-    let position = match call.spelling.to_ascii_lowercase().as_str() {
+    let position = match call.spelling.to_ascii_lowercase().trim_end_matches("async").trim_end_matches("asjson") {
         "delete" | "post" | "put" | "patch" => 0,
         "request" => 1,
         _ => return None,
     };
-    let url = call.arguments().get(position)?.trim_start_matches(['&', 'f']);
-    let target = match snippet::literal(url) {
-        Some((url, _)) => origins::remote(url, "").filter(|_| url.starts_with("http"))?,
-        None => origins.trace(call.arguments().get(position)?).filter(|origin| origin.kind == Kind::Address)?.target,
-    };
-    Some(target)
+    let url = call.arguments().get(position)?.trim_start_matches(['&', '$']);
+    let url = ["format!(", "fmt.Sprintf("].iter().find_map(|start| url.strip_prefix(start)).unwrap_or(url);
+    let is_other_text = snippet::literal(url).is_some_and(|(text, _)| !text.starts_with("http"));
+    origins.trace(url).filter(|origin| origin.kind == Kind::Address && !is_other_text).map(|origin| origin.target)
 }
 
 /// The chain of names and calls that `text` ends with.

@@ -4,17 +4,16 @@
 
 use std::collections::HashMap;
 
-use automode_core::Target;
+use automode_core::{Target, is_listed};
 
 use super::services::{SERVICES, Service};
 use super::{REACH, READING_WORDS, names};
-use crate::code::library::lists;
 use crate::code::review::names::{has_mark, has_word, names_production, remote_host, words};
 use crate::code::review::snippet::{self, is_name_char};
 
 /// Words in the name of a function that makes a client for whatever address it is given.
-const MAKERS: &str = "client session connect connection dial redis producer consumer engine pool driver queue kafka celery \
-    sequelize knex postgres elasticsearch opensearch bunny request provider";
+const MAKERS: &str = "client session connect connection dial redis producer consumer engine pool driver queue kafka \
+    celery sequelize knex postgres elasticsearch opensearch bunny request provider";
 const MAKER_MARKS: &str = "axios.create(|from_url(|Faraday.new(|Redis.new(|Bunny.new(|OpenSearch(|HTTPProvider(";
 /// Parts of a client that stay on this machine.
 const SETTINGS: &str = "headers cookies params defaults config meta";
@@ -107,7 +106,7 @@ impl<'t> Origins<'t> {
             return;
         };
         let mut imported: Vec<_> =
-            names(listed, 0).map(|(_, name)| name).filter(|name| !lists(KEYWORDS, name)).collect();
+            names(listed, 0).map(|(_, name)| name).filter(|name| !is_listed(KEYWORDS, name)).collect();
         if imported.is_empty() {
             imported.extend(module.rsplit('/').next());
         }
@@ -119,7 +118,7 @@ impl<'t> Origins<'t> {
         if is_local(expression) {
             return None;
         }
-        let root = names(expression, 0).map(|(_, name)| name).find(|name| !lists(KEYWORDS, name));
+        let root = names(expression, 0).map(|(_, name)| name).find(|name| !is_listed(KEYWORDS, name));
         let is_text = expression.trim_start_matches('f').starts_with(['"', '\'', '`']);
         let marked = || self.marks.iter().find(|(mark, _)| expression.contains(mark)).map(|(_, it)| Origin::of(it));
         let rooted = root.and_then(|root| self.names.get(root)).cloned();
@@ -136,10 +135,10 @@ impl<'t> Origins<'t> {
                 }
             }
         };
-        let reads = |name| words(name).split_whitespace().next().is_some_and(|first| lists(READING_WORDS, first));
+        let reads = |name| words(name).split_whitespace().next().is_some_and(|first| is_listed(READING_WORDS, first));
         let is_answer = called(expression)
             .any(|name| reads(name) && !has_word(name, "client connection url env firestore"))
-            || expression.split('.').any(|part| lists(SETTINGS, part));
+            || expression.split('.').any(|part| is_listed(SETTINGS, part));
         Some(Origin {
             kind: if is_answer && origin.kind == Kind::Client { Kind::Answer } else { origin.kind },
             ..origin
@@ -164,10 +163,10 @@ impl<'t> Origins<'t> {
 }
 
 /// The other machine that a text names, which stands after `before`.
-pub(super) fn remote(text: &str, before: &str) -> Option<Target> {
+fn remote(text: &str, before: &str) -> Option<Target> {
     let host = remote_host(text)?;
     let is_keyed = before.trim_end_matches([' ', '=', ':', '"', '\'']).to_ascii_lowercase().ends_with("host");
-    let is_bare_host = text.starts_with(host) && host.rsplit('.').next().is_some_and(|last| lists(DOMAINS, last));
+    let is_bare_host = text.starts_with(host) && host.rsplit('.').next().is_some_and(|last| is_listed(DOMAINS, last));
     let is_address = is_keyed
         || is_bare_host
         || text.contains("://")
@@ -197,7 +196,7 @@ fn called(expression: &str) -> impl Iterator<Item = &str> {
 /// The function that a line starts to define.
 fn defined(line: &str) -> Option<&str> {
     let mut words = names(line.split('(').next().filter(|head| head.len() < line.len())?, 0).map(|(_, name)| name);
-    words.find(|word| lists("def function func fn fun", word)).and_then(|_| words.next())
+    words.find(|word| is_listed("def function func fn fun", word)).and_then(|_| words.next())
 }
 
 /// The targets and the value of an assignment, a loop, a `with` or a `return` that `rest` starts with.
@@ -222,5 +221,5 @@ fn binding<'t>(rest: &'t str, function: Option<&'t str>) -> Option<(&'t str, &'t
 /// The variables among the targets of a binding, without their types.
 fn bound(targets: &str) -> impl Iterator<Item = &str> {
     let last_names = targets.split(',').filter_map(|target| names(target.split(':').next()?, 0).last());
-    last_names.map(|(_, name)| name).filter(|name| !lists(KEYWORDS, name))
+    last_names.map(|(_, name)| name).filter(|name| !is_listed(KEYWORDS, name))
 }

@@ -22,10 +22,12 @@ pub(super) const SERVICES: &[Service] = &[
     service(
         "AWS",
         "boto3 aioboto3 aiobotocore s3fs awswrangler aws-sdk @aws-sdk/client- @aws-sdk/lib- com.amazonaws.services \
-         software.amazon.awssdk.services github.com/aws/aws-sdk-go/service github.com/aws/aws-sdk-go-v2/service aws_sdk_",
+         software.amazon.awssdk.services github.com/aws/aws-sdk-go/service github.com/aws/aws-sdk-go-v2/service \
+         aws_sdk_",
         "boto3.|Aws::|new AWS.|NewFromConfig(|aws_sdk_|new Amazon|S3Client(|S3Client.create(|S3Client.builder(|\
-         DynamoDBClient(|DynamoDbClient.builder(|DynamoDBDocumentClient.from(|SESClient(|SesClient.builder(|SQSClient(|\
-         SqsClient.builder(|SNSClient(|SnsClient.builder(|EC2Client(|Ec2Client.builder(|LambdaClient(|RDSClient(|IAMClient(",
+         DynamoDBClient(|DynamoDbClient.builder(|DynamoDBDocumentClient.from(|SESClient(|SesClient.builder(|\
+         SQSClient(|SqsClient.builder(|SNSClient(|SnsClient.builder(|EC2Client(|Ec2Client.builder(|LambdaClient(|\
+         RDSClient(|IAMClient(",
     ),
     service(
         "Google Cloud",
@@ -35,10 +37,10 @@ pub(super) const SERVICES: &[Service] = &[
     ),
     service(
         "Azure",
-        "azure.mgmt azure.storage azure.servicebus azure.cosmos azure.keyvault azure.eventhub @azure/arm- @azure/storage \
-         @azure/service-bus @azure/cosmos @azure/keyvault com.azure.",
-        "BlobServiceClient(|BlobServiceClient.from|BlobContainerClient(|ServiceBusClient(|ManagementClient(|CosmosClient(|\
-         ArmClient(",
+        "azure.mgmt azure.storage azure.servicebus azure.cosmos azure.keyvault azure.eventhub @azure/arm- \
+         @azure/storage @azure/service-bus @azure/cosmos @azure/keyvault com.azure.",
+        "BlobServiceClient(|BlobServiceClient.from|BlobContainerClient(|ServiceBusClient(|ManagementClient(|\
+         CosmosClient(|ArmClient(",
     ),
     service(
         "a hosting service",
@@ -88,6 +90,8 @@ pub(super) const SERVICES: &[Service] = &[
     service("Twilio", "twilio com.twilio vonage @vonage/", "twilio(|TwilioRestClient|Twilio::"),
     service("another machine", "paramiko asyncssh ssh2 pysftp", "SSHClient(|fabric.Connection(|new NodeSSH("),
     backend("Supabase", "supabase @supabase/supabase-js", ""),
+    backend("the keychain", "keyring", ""),
+    backend("a tracker of experiments", "wandb neptune comet_ml", ""),
     backend("Firebase", "firebase firebase_admin", ""),
     backend(
         "a hosted store",

@@ -13,14 +13,22 @@ const FILES: &[(Syntax, &str)] = &[
          .yarnrc .rspec .bazelrc maven.config jvm.config gradle.properties *-wrapper.properties *.ninja \
          *requirements*.txt *requirements*.in constraints*.txt",
     ),
-    (Syntax::Yaml, ".*rc.yml .*rc.yaml mkdocs.yml .goreleaser.yml .goreleaser.yaml pnpm-workspace.yaml"),
+    (
+        Syntax::Yaml,
+        ".*rc.yml .*rc.yaml mkdocs.yml .goreleaser.yml .goreleaser.yaml pnpm-workspace.yaml .rubocop.yml \
+         .golangci.y*ml",
+    ),
     (
         Syntax::Toml,
         "pyproject.toml pytest.toml tox.toml uv.toml ruff.toml .ruff.toml pipfile cargo.toml nextest.toml bunfig.toml",
     ),
     (Syntax::Xml, "pom.xml phpunit*.xml* nuget.config *.csproj *.fsproj directory.build.*"),
     (Syntax::Code, DATA),
-    (Syntax::Code, "*.config.* .*rc.js .*rc.cjs *.conf.js *.gradle *.gradle.kts *.sbt gemfile podfile rakefile *.rake"),
+    (
+        Syntax::Code,
+        "*.config.* vitest.workspace.* .*rc.js .*rc.cjs *.conf.js *.gradle *.gradle.kts *.sbt gemfile podfile \
+         rakefile *.rake",
+    ),
 ];
 /// Files with quoted values that are not in a language which is reviewed as code.
 const DATA: &str = "package.json package-lock.json yarn.lock composer.json deno.json tsconfig*.json *.config.json \

@@ -27,8 +27,8 @@ pub(super) enum Role {
 }
 
 const JVM: &str = "*.gradle *.gradle.kts *.sbt";
-const PACKAGE_SETTINGS: &str = "*.toml config pipfile *.gradle *.gradle.kts *.properties *.txt *.in pip.conf .npmrc .yarnrc* \
-    pnpm-workspace.yaml package*.json yarn.lock gemfile podfile .bazelrc tox.ini";
+const PACKAGE_SETTINGS: &str = "*.toml config pipfile *.gradle *.gradle.kts *.properties *.txt *.in pip.conf .npmrc \
+    .yarnrc* pnpm-workspace.yaml package*.json yarn.lock gemfile podfile .bazelrc tox.ini";
 
 /// Patterns of files, the role, and patterns of `key` or `parent.key`, in lower case and without dashes or underscores.
 const KEYS: &[(&str, Role, &str)] = &[
@@ -52,7 +52,6 @@ const KEYS: &[(&str, Role, &str)] = &[
         "registry npmregistryserver index indexurl extraindexurl findlinks i source mirror resolved tarball maven from \
          distributionurl remotecache remoteexecutor httpproxy httpsproxy index.url source.url maven.url maven.seturl",
     ),
-    ("*.gradle *.gradle.kts", Role::Source, "url seturl"),
     (PACKAGE_SETTINGS, Role::Safeguard, "strictssl enablestrictssl"),
     ("*", Role::Options("pytest"), "addopts"),
     ("*", Role::Python, "inithook"),
@@ -71,7 +70,8 @@ const KEYS: &[(&str, Role, &str)] = &[
         "*",
         Role::Command,
         "cmd command commands commandspre commandspost installcommand runcommand runner rununder rustc rustcwrapper \
-         rustcworkspacewrapper linker executable onsuccess seed before.hooks prebuildevent postbuildevent onbuild*.scripts",
+         rustcworkspacewrapper linker executable onsuccess seed before.hooks prebuildevent postbuildevent \
+         onbuild*.scripts",
     ),
 ];
 

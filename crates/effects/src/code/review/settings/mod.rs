@@ -8,13 +8,12 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use automode_core::{Data, Effect, EffectKind, Place, Purpose, Removal, Span, Target, Transfer, Writing};
+use automode_core::{Data, Effect, EffectKind, Place, Purpose, Removal, Span, Target, Transfer, Writing, is_listed};
 pub use files::configures_tools;
 
 use self::keys::{Keys, Role};
 use self::scan::{Piece, Setting};
 use super::{is_plain_risk, review_test};
-use crate::code::library::lists;
 use crate::code::{self, Language};
 use crate::command::{Command, Stream, Word};
 use crate::context::Context;
@@ -27,8 +26,8 @@ const ROOTS: &str = "<rootDir> {toxinidir} ${project.basedir} ${basedir} ${rootD
     ${sourceDir} $(ProjectDir) ${__dirname}";
 const HOMES: &str = "${user.home} {homedir} ${HOME} $(HOME) $HOME";
 /// Names in code that only put a path together from the directory of the settings.
-const GLUE: &str = "file files fileTree dir new File URL path resolve join __dirname import meta url dirname process cwd \
-    fileURLToPath project rootProject rootDir projectDir layout projectDirectory baseDirectory value";
+const GLUE: &str = "file files fileTree dir new File URL path resolve join __dirname import meta url dirname process \
+    cwd fileURLToPath project rootProject rootDir projectDir layout projectDirectory baseDirectory value";
 const CODE_FILES: &str = "*.cjs *.dll *.dylib *.jar *.js *.mjs *.php *.py *.rb *.rs *.sh *.so *.ts";
 /// The hosts of public registries that are no well-known sites otherwise.
 const REGISTRIES: &str = "*.pythonhosted.org repo1.maven.org repo.maven.apache.org *.gradle.org dl.google.com \
@@ -65,8 +64,11 @@ fn apply(
     for setting in scan::settings(syntax, text) {
         let Some(first) = setting.values.iter().filter(|piece| !piece.text.is_empty()).find(is_new) else { continue };
         tool.span = (first.at..first.at + 1).into();
+        if tool.cx.is_exhausted(tool.span) {
+            break;
+        }
         let role = tool.keys.role(setting.parent, setting.key);
-        if is_wanted(role) && !tool.cx.is_exhausted(tool.span) {
+        if is_wanted(role) {
             tool.take(role, &setting);
         }
     }
@@ -233,7 +235,7 @@ impl Tool<'_> {
 
 /// The literal parts of a path, or of a list of them, up to the first name whose value is not known.
 fn path_parts<'t>(values: &[Piece<'t>]) -> Vec<&'t str> {
-    let is_glue = |piece: &&Piece<'_>| !piece.is_literal && piece.text.split('.').all(|name| lists(GLUE, name));
+    let is_glue = |piece: &&Piece<'_>| !piece.is_literal && piece.text.split('.').all(|name| is_listed(GLUE, name));
     let part = |piece: &Piece<'t>| match piece.is_literal {
         true => Some(piece.text),
         false => piece.text.ends_with("homedir").then_some("~"),

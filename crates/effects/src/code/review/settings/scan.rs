@@ -2,7 +2,8 @@
 //!
 //! The text may be a fragment or may be code, so it is scanned and not parsed.
 
-use crate::code::library::lists;
+use automode_core::is_listed;
+
 use crate::code::review::snippet::{self, is_name_char};
 
 /// Functions that set something, in files that are code.
@@ -171,7 +172,7 @@ impl<'t> Code<'t> {
         let is_assigned = next.starts_with(':') && !next.starts_with("::") && previous != '?'
             || next.trim_start_matches('+').starts_with('=') && !next.starts_with("==") && !next.starts_with("=>");
         let name = text.strip_suffix(".set").unwrap_or(text);
-        let is_setter = lists(SETTERS, name.rsplit('.').next().unwrap_or(name)) && name != "import.meta.url";
+        let is_setter = is_listed(SETTERS, name.rsplit('.').next().unwrap_or(name)) && name != "import.meta.url";
         if is_assigned || !is_literal && is_setter {
             self.close(self.depth);
             self.open.push(Open { key: name, depth: self.depth, is_call: !is_assigned });
