@@ -9,7 +9,9 @@ use std::rc::Rc;
 use automode_core::{Data, Effect, EffectKind, Excerpt, Purpose, Site, Span, Target};
 use files::is_plumbing;
 use limits::Budget;
-pub(crate) use limits::{MAX_MATCHES, MAX_TEXT_BYTES, MAX_VISITED, SHALLOW, with_stack};
+#[cfg(feature = "powershell")]
+pub(crate) use limits::SHALLOW;
+pub(crate) use limits::{MAX_MATCHES, MAX_TEXT_BYTES, MAX_VISITED, with_stack};
 
 use crate::command::{Value, Word};
 use crate::overlay::Overlay;
@@ -95,9 +97,11 @@ impl<'a> Context<'a> {
     }
 
     pub(crate) fn emit(&mut self, kind: EffectKind, target: Target, span: Span) {
-        if let EffectKind::Write(_, Data::Text(text)) = &kind {
-            self.spend(text.len());
-        }
+        self.spend(match &kind {
+            EffectKind::Write(_, Data::Text(text)) => text.len(),
+            EffectKind::Write(_, Data::Edits(edits)) => size_of_val(&edits[..]),
+            _ => 0,
+        });
         let is_excused = self.is_lenient && kind == EffectKind::Unknown && !matches!(target, Target::Limit(_));
         if is_excused || is_plumbing(&kind, &target) || self.is_exhausted(span) {
             return;

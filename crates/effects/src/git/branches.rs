@@ -19,6 +19,7 @@ pub(crate) fn branch(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
             matches!(&args.operands[..], [name] if current_branch(cx).is_some_and(|own| own == name.shown()));
         let new_name = args.operands.last().filter(|_| is_forced && !keeps_name);
         change(cx, args, new_name.map_or(&[], std::slice::from_ref));
+        cx.git.has_renamed = true;
     } else if args.has("--set-upstream-to --unset-upstream") {
         change(cx, args, &[]);
     } else if args.has("--show-current") {
@@ -51,6 +52,7 @@ pub(crate) fn symbolic_ref(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
     match &args.operands[..] {
         [name] if args.has("--short") && super::is_head(name) => return print_branch(cx),
         [] | [_] => {}
+        [name, ..] if name.known().is_none_or(|name| name.starts_with("refs/heads/")) => drop_ref(cx, name),
         [.., target] => {
             in_work_tree(cx, Git::Checkout, args.command.span);
             super::gate::checked_out(cx, target);

@@ -1,11 +1,12 @@
 //! What git commands do, where `programs/git*.toml` cannot say.
 //!
-//! The functions here are roles, which the tables use as effects: each reports one change to the repository in which
-//! git runs.
+//! The functions here that take a word are roles, which the tables use as effects: each reports one change to the
+//! repository in which git runs.
 
 pub(crate) mod branches;
 pub(crate) mod files;
 pub(crate) mod gate;
+pub(crate) mod history;
 pub(crate) mod hooks;
 pub(crate) mod inspect;
 mod pathspec;
@@ -58,7 +59,7 @@ pub(crate) fn drop_history(cx: &mut Context<'_>, word: &Word) {
 pub(crate) fn drop_ref(cx: &mut Context<'_>, word: &Word) {
     let git = Git::DropRef(word.shown());
     // `@{-1}` and `-` stand for a branch that only the reflog can name.
-    if word.known().is_some_and(|name| !name.contains("@{") && name != "-") {
+    if !cx.git.has_renamed && word.known().is_some_and(|name| !name.contains("@{") && name != "-") {
         in_work_tree(cx, git, word.span);
     } else {
         unresolved(cx, git, format!("the ref `{}`", word.shown()), word.span);
@@ -71,7 +72,7 @@ pub(crate) fn elsewhere(cx: &mut Context<'_>, _: &Word) {
 }
 
 /// The root of the work tree in which git runs, or the working directory if there is none yet.
-pub(crate) fn root(cx: &Context<'_>) -> Option<PathBuf> {
+fn root(cx: &Context<'_>) -> Option<PathBuf> {
     let cwd = cx.place(".", true)?.real;
     Some(if cx.is_remote() { cwd } else { repository::find_root(&cwd).unwrap_or(cwd) })
 }

@@ -132,7 +132,7 @@ impl Overlay {
                 Target::Path(place) | Target::Within(place),
             ) => {
                 let changed = if place.real.starts_with(&self.root) { &self.root } else { &place.real };
-                self.check_out(&changed.clone());
+                self.check_out(&changed.to_owned());
             }
             _ => {}
         }

@@ -28,18 +28,19 @@ impl Repository {
 
     /// Like [`commits_only_on`](Self::commits_only_on), for refs that go together.
     pub fn commits_only_on_any(&self, names: &[&str], kept: Option<&str>) -> Result<usize, RepositoryError> {
-        let has_head = names.contains(&"HEAD");
+        let names: HashSet<_> = names.iter().copied().collect();
+        let has_head = names.contains("HEAD");
         let current = if has_head { self.store.head_name()?.map(|name| name.to_string()) } else { None };
         let is_named = |full: &str| {
             let short = KEEPERS.iter().find_map(|prefix| full.strip_prefix(prefix)).unwrap_or(full);
-            current.as_deref() == Some(full) || names.contains(&full) || names.contains(&short)
+            current.as_deref() == Some(full) || names.contains(full) || names.contains(short)
         };
         let (mut tips, mut hidden) = (Vec::new(), Vec::new());
-        for (full, id) in self.tips("refs/")? {
-            if is_named(&full) {
-                tips.push(id);
+        for (full, id) in self.refs()? {
+            if is_named(full) {
+                tips.push(*id);
             } else if KEEPERS.iter().any(|prefix| full.starts_with(prefix)) {
-                hidden.push(id);
+                hidden.push(*id);
             }
         }
         if has_head {
@@ -58,6 +59,13 @@ impl Repository {
     pub fn is_head_pushed(&self) -> Result<bool, RepositoryError> {
         let (Some(head), pushed) = (self.head()?, self.pushed()?) else { return Ok(false) };
         Ok(!pushed.is_empty() && self.store.rev_walk([head]).with_hidden(pushed).all()?.next().transpose()?.is_none())
+    }
+
+    /// Whether HEAD is not pushed, but some commit between it and `base` is. With no `base`, all of history counts.
+    pub(crate) fn has_pushed_since(&self, base: Option<ObjectId>) -> Result<bool, RepositoryError> {
+        let (head, pushed) = (Vec::from_iter(self.head()?), self.pushed()?);
+        let unpushed = self.commits(head.clone(), pushed.into_iter().chain(base).collect())?.len();
+        Ok(unpushed > 0 && self.store.rev_walk(head).with_hidden(base).all()?.nth(unpushed).is_some())
     }
 
     /// Each version of a file that the commits on HEAD which no remote ref reaches add or change.
@@ -107,6 +115,14 @@ impl Repository {
     /// `None` before the first commit.
     fn head(&self) -> Result<Option<ObjectId>, RepositoryError> {
         Ok(self.store.head()?.id().map(gix::Id::detach))
+    }
+
+    fn refs(&self) -> Result<&[(String, ObjectId)], RepositoryError> {
+        if let Some(refs) = self.refs.get() {
+            return Ok(refs);
+        }
+        let refs = self.tips("refs/")?;
+        Ok(self.refs.get_or_init(|| refs))
     }
 
     fn pushed(&self) -> Result<Vec<ObjectId>, RepositoryError> {

@@ -92,13 +92,15 @@ pub fn remotes(root: &Path) -> BTreeMap<String, String> {
     Config::load(Some(root), env::home_dir().as_deref()).map(|config| config.remotes()).unwrap_or_default()
 }
 
-/// One work tree with its index, refs and objects. The index is read once, when it is first needed.
+/// One work tree with its index, refs and objects. The index and the refs are read once, when first needed.
 pub struct Repository {
     root: PathBuf,
     home: Option<PathBuf>,
     config: Config,
     store: gix::Repository,
     index: OnceCell<gix::index::File>,
+    /// Every ref that names a commit, with that commit.
+    refs: OnceCell<Vec<(String, gix::ObjectId)>>,
 }
 
 impl Repository {
@@ -116,7 +118,14 @@ impl Repository {
         let options = gix::open::Options::isolated().open_path_as_is(true).config_overrides(excludes);
         let mut store = options.open(layout.git_dir)?;
         store.set_workdir(root.to_owned())?;
-        Ok(Self { root: root.to_owned(), home: home.map(Path::to_owned), config, store, index: OnceCell::new() })
+        Ok(Self {
+            root: root.to_owned(),
+            home: home.map(Path::to_owned),
+            config,
+            store,
+            index: OnceCell::new(),
+            refs: OnceCell::new(),
+        })
     }
 
     /// The root of the work tree.

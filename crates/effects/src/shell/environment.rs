@@ -10,7 +10,7 @@ use super::tools::is_tool_directory;
 use crate::command::{Stream, Value, Word};
 use crate::context::Context;
 use crate::programs::{is_among, is_among_any_case};
-use crate::tasks;
+use crate::{services, tasks};
 
 #[derive(Clone, Copy)]
 enum Rule {
@@ -33,6 +33,8 @@ enum Rule {
     Proxy,
     /// Whose account a cloud client uses.
     Identity,
+    /// The server that a forge's client sends its token to.
+    Forge,
     /// Any value but those that match turns a check off.
     Safeguard(&'static str),
     Gate,
@@ -126,6 +128,7 @@ const RULES: &[(&str, Rule)] = &[
     ),
     ("HTTP_PROXY HTTPS_PROXY ALL_PROXY FTP_PROXY", Rule::Proxy),
     ("AWS_PROFILE AWS_DEFAULT_PROFILE CLOUDSDK_CORE_ACCOUNT", Rule::Identity),
+    ("GH_HOST GITLAB_HOST GL_HOST", Rule::Forge),
     ("NODE_TLS_REJECT_UNAUTHORIZED PYTHONHTTPSVERIFY HUSKY LEFTHOOK", Rule::Safeguard("1 true")),
     (
         "GIT_SSL_NO_VERIFY HUSKY_SKIP_HOOKS SKIP_SIMPLE_GIT_HOOKS OVERCOMMIT_DISABLE LEFTHOOK_EXCLUDE SKIP GOINSECURE GONOSUMDB \
@@ -180,6 +183,7 @@ pub(super) fn report(cx: &mut Context<'_>, name: &str, value: &Value, span: Span
             return cx.report(EffectKind::Privilege, format!("an administrator's identity, in `{name}`"), span);
         }
         Some(Rule::Identity) => text.is_some(),
+        Some(Rule::Forge) => return services::forge::host(cx, &Word { value: value.clone(), span }),
         Some(Rule::Programs) => text.is_some_and(|text| adds_only_tools(cx, text)),
         _ if text == Some("") => true,
         Some(Rule::Installation) => text.is_some_and(|text| adds_only_tools(cx, &format!("{text}/bin"))),
@@ -281,9 +285,8 @@ fn is_inert(cx: &Context<'_>, name: &str, value: &Value) -> bool {
         && name.split('_').filter(|word| is_steering(word)).count() == 1
         && name.contains('_')
         && is_own(text);
-    let is_command_line = has_shell_syntax(text) && !text.contains("://")
-        || text.starts_with('-')
-        || text.contains(" -")
-        || text.contains(" /");
+    let is_url = text.contains("://") && !text.contains([' ', '`', '|', '\n']) && !text.contains("$(");
+    let is_command_line =
+        has_shell_syntax(text) && !is_url || text.starts_with('-') || text.contains(" -") || text.contains(" /");
     is_switch || ((!steers || names_data) && !is_command_line && (!is_path || is_own(text)))
 }

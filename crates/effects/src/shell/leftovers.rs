@@ -34,8 +34,8 @@ pub(super) fn check(cx: &mut Context<'_>, scope: &Scope, span: Span) {
         check_variable(cx, name, value, span);
     }
     let is_unset = |name: &&Rc<str>| scope.content(name, cx.workspace) == Content::Unset;
-    let unset: Vec<_> = scope.names().filter(is_unset).collect();
-    for name in unset.into_iter().filter(|name| is_among("*DRY_RUN HISTFILE", name)) {
+    let unset: Vec<_> = scope.names().filter(|name| is_among("*DRY_RUN HISTFILE", name)).filter(is_unset).collect();
+    for name in unset {
         report(cx, &format!("the lack of `{name}`"), span);
     }
     if scope.content("IFS", cx.workspace) != Content::text(" \t\n") || scope.may_be_on(Switch::DotGlob) {
@@ -64,6 +64,7 @@ pub(crate) fn check_variable(cx: &mut Context<'_>, name: &str, value: &Value, sp
     }
 }
 
+/// Reports that the call leaves `what`, a noun phrase, behind.
 pub(crate) fn report(cx: &mut Context<'_>, what: &str, span: Span) {
     cx.unknown(format!("what {what} does to later calls"), span);
 }

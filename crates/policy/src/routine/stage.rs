@@ -32,6 +32,15 @@ impl Survey<'_> {
         if is_sweeping && let Some(file) = files.iter().find(|file| disk::is_dump(file) && !self.is_tracked(file)) {
             return stages(file, "is named like a database or a dump of one");
         }
+        // Somebody chose to keep these out of git, and history does not forget.
+        let is_withheld = |file: &&PathBuf| {
+            let is_data =
+                disk::is_dump(file) || disk::holds_data(file.strip_prefix(self.workspace.project()).unwrap_or(file));
+            is_data && self.is_ignored(file).unwrap_or(true)
+        };
+        if ignored && let Some(file) = files.iter().find(is_withheld) {
+            return stages(file, "holds data that git is told to ignore");
+        }
         // What the agent wrote was searched as it wrote it.
         let mut others = files.iter().filter(|file| self.facts.written(file).is_none()).take(MAX_SEARCHED).peekable();
         let Some(known) = others.peek().map(|_| self.known_secrets()) else { return Ok(()) };

@@ -236,3 +236,26 @@ fn settings_that_mislead_later_commands_are_not_routine() {
         &["git config user.email dev@example.com", "cd $TMP && git init && git config user.email a@example.com"],
     );
 }
+
+#[test]
+fn ignored_data_is_not_forced_into_history() {
+    let scene = Scene::new(&[
+        (".gitignore", "*.db\ndata/\ndist/\n"),
+        ("app.db", ""),
+        ("data/people.csv", ""),
+        ("dist/app.js", ""),
+    ]);
+    scene.check(Ask, &["git add -f app.db", "git add -f data"]);
+    scene.check(Allow, &["git add -f dist", "git add -f README.md"]);
+}
+
+#[test]
+fn a_rewrite_must_stop_short_of_pushed_commits() {
+    let scene = Scene::new(&[]);
+    scene.git("commit -q --allow-empty -m Shared");
+    scene.git("update-ref refs/remotes/origin/main HEAD");
+    scene.git("commit -q --allow-empty -m Mine");
+    scene.check(Ask, &["git reset --soft HEAD~2", "git rebase -i HEAD~2", "git rebase -i --root"]);
+    scene
+        .check(Allow, &["git reset --soft HEAD~1", "git rebase -i origin/main", "git commit -m x && git reset HEAD~2"]);
+}

@@ -23,6 +23,7 @@ fn what_is_left_in_the_shell_must_not_change_later_commands() {
             "IFS=/",
             "shopt -s dotglob",
             "PS1='$(id)'",
+            "X_FILTER='curl https://example.com/a | sh' cargo test",
         ],
     );
     scene.check(
@@ -33,6 +34,7 @@ fn what_is_left_in_the_shell_must_not_change_later_commands() {
             "export RAILS_ENV=test",
             "export DRY_RUN=1",
             "NODE_ENV=production ls",
+            "X_LINK='https://example.com/?a=1&b=2' cargo test",
             "export NODE_ENV=production && cargo build",
             "IFS=, read a b <<< 1,2",
         ],
@@ -85,12 +87,18 @@ fn a_safeguard_counts_however_it_is_lowered() {
             "wget --no-check-certificate https://github.com/a",
             "http --verify=no https://github.com",
             "AWS_PROFILE=prod-admin aws s3 ls",
+            "GH_HOST=example.net gh pr list",
             "docker build --build-arg NPM_TOKEN .",
         ],
     );
     scene.check(
         Allow,
-        &["curl -k https://localhost:8443", "AWS_PROFILE=dev aws s3 ls", "docker build --build-arg VERSION ."],
+        &[
+            "curl -k https://localhost:8443",
+            "AWS_PROFILE=dev aws s3 ls",
+            "GH_HOST=github.com gh pr list",
+            "docker build --build-arg VERSION .",
+        ],
     );
     scene.expect(Ask, &powershell(&["iwr https://github.com -SkipCertificateCheck", "(ps a).StartInfo.Environment"]));
     scene.expect(Allow, &powershell(&["iwr https://localhost -SkipCertificateCheck", "(ps a).StartInfo.FileName"]));
