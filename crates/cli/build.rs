@@ -7,6 +7,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs, io};
 
+/// The hook must be able to catch a panic.
+const TRIAL: &str = "fn main() { assert!(std::panic::catch_unwind(|| panic!()).is_err()); }";
+
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=link");
     let variable = |name: &str| env::var(name).unwrap_or_default();
@@ -17,7 +20,7 @@ fn main() -> io::Result<()> {
     }
     let out = PathBuf::from(variable("OUT_DIR"));
     fs::write(out.join("libgcc_s.so"), "INPUT(-lgcc_eh)\n")?;
-    fs::write(out.join("trial.rs"), "fn main() {}\n")?;
+    fs::write(out.join("trial.rs"), TRIAL)?;
     let order = Path::new(&variable("CARGO_MANIFEST_DIR")).join("link/hot.ld");
     let mut taken = Vec::new();
     for option in [
@@ -34,7 +37,8 @@ fn main() -> io::Result<()> {
         trial.args(variable("CARGO_ENCODED_RUSTFLAGS").split('\x1f').filter(|flag| !flag.is_empty()));
         trial.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
         let links = trial.current_dir(&out).stderr(Stdio::null()).status()?.success();
-        if links && Command::new(out.join("trial")).status().is_ok_and(|status| status.success()) {
+        if links && Command::new(out.join("trial")).stderr(Stdio::null()).status().is_ok_and(|status| status.success())
+        {
             println!("cargo::rustc-link-arg-bins={option}");
             taken.push(option);
         }

@@ -294,7 +294,7 @@ SECTIONS {
 *(.rodata._ZN74_$LT$automode_effects..command..Stream$u20$as$u20$core..cmp..PartialEq$GT$2eq*)
 *(.rodata._ZN78_$LT$automode_effects..shell..scope..Content$u20$as$u20$core..clone..Clone$GT$5clone*)
 }
-.text.hot : {
+.text : {
 KEEP(*(.init))
 KEEP(*(.fini))
 *(.plt)
@@ -3080,6 +3080,7 @@ KEEP(*(.fini))
 *(.text.unlikely._ZN8thin_vec18drop_non_singleton17he9673de8347235fbE)
 *(.text.unlikely._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash17h590889d2e67c592cE)
 *(.text.unlikely._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash17ha79f345cfba3a148E)
+*(.text .text.*)
 }
 .rodata.warm : {
 *(.rodata..Lanon.0b96290d9feb1c1ca6bead1de6b7bf22.1241)

@@ -61,11 +61,12 @@ pub(crate) fn run(binary: Option<PathBuf>) -> Result<()> {
     let (code, pointers) = (entries(".text", &groups), entries(".data.rel.ro", &groups));
     let (usual, rarer) = groups.split_at(USUAL_GROUPS);
     let (usual, rarer) = (entries(".rodata", usual), entries(".rodata", rarer));
+    // All code stays in one section: with some on each side of the unwinding table, the linker sorts that wrongly.
     let script = format!(
         "/* Written by `cargo xtask link-order`. See crates/cli/build.rs. */\n\
          SECTIONS {{\n\
          .rodata.hot : {{\n*(.rodata.str* .rodata.cst*)\n{usual}}}\n\
-         .text.hot : {{\nKEEP(*(.init))\nKEEP(*(.fini))\n*(.plt)\n*crt*.o(.text .text.*)\n{UNTRACED}\n{code}}}\n\
+         .text : {{\nKEEP(*(.init))\nKEEP(*(.fini))\n*(.plt)\n*crt*.o(.text .text.*)\n{UNTRACED}\n{code}*(.text .text.*)\n}}\n\
          .rodata.warm : {{\n{rarer}}}\n\
          }} INSERT AFTER .rela.plt;\n\
          SECTIONS {{\n\
