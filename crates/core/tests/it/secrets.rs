@@ -8,6 +8,50 @@ fn token(prefix: &str, length: usize) -> String {
 }
 
 #[test]
+fn a_password_is_known_by_what_comes_before_it() {
+    let secret = token("", 24);
+    for text in [
+        "/usr/bin/curl -s -u admin:SECRET https://ci.test",
+        "curl --user='dev@example.com:SECRET' https://ci.test",
+        "mysql -uroot -pSECRET app",
+        "mysqldump -u root \\\n  -p'SECRET' app",
+        "sshpass -p SECRET ssh -p 2222 box",
+        "docker login -u dev -p \"SECRET\" registry.test",
+        "redis-cli -h cache -a SECRET ping",
+        "sqlcmd -U sa -P SECRET",
+        "aws configure set aws_secret_access_key SECRET",
+        "npm config set //registry.test/:_authToken SECRET",
+        "gh secret set API_KEY --body SECRET",
+        "ALTER USER app WITH PASSWORD 'SECRET';",
+        "create user app identified by 'SECRET';",
+        "-H 'Cookie: theme=dark; session=SECRET'",
+        "git clone https://SECRET@git.test/team/app",
+        "https://hooks.slack.com/services/T0/B0/SECRET",
+        "https://store.test/blob?sv=2024&sig=SECRET",
+        "my api key: SECRET",
+        "the password is SECRET",
+    ] {
+        assert_eq!(mask(&text.replace("SECRET", &secret)), text.replace("SECRET", "[masked]"));
+    }
+    for text in [
+        "curl -u \"$USER:$PASSWORD\" https://ci.test",
+        "docker run -u www-data:www-data app",
+        "mysql -u root -p production",
+        "mysql app; find . -print0",
+        "docker login registry.test && mkdir -p reports2024",
+        "grep -rn src/login -p pattern1",
+        "redis-cli ping | tee -a results.log",
+        "set -euo pipefail; echo token refresh2",
+        "ssh://deploy@git.test/team/app",
+        "https://cache.test/get?key=user-profile-2024",
+        "the password is 'required'",
+        "the primary key: column1",
+    ] {
+        assert_eq!(mask(text), text);
+    }
+}
+
+#[test]
 fn secrets_are_masked_and_their_look_alikes_are_not() {
     let key = format!("-----BEGIN RSA PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----", token("MII", 61));
     for (text, masked) in [
@@ -50,7 +94,7 @@ proptest! {
     #![proptest_config(crate::seeded())]
 
     #[test]
-    fn masking_never_hides_shell_syntax(text in r#"(TOKEN=|Bearer |://u:|-----BEGIN PRIVATE KEY-----|[a-z0-9]{1,45}|[ ;|&$()`<>\n"'@é\\])+"#) {
+    fn masking_never_hides_shell_syntax(text in r#"(TOKEN=|Bearer |://u:|://|curl -u u:|mysql -p|login -p |set token |token is |-----BEGIN PRIVATE KEY-----|[a-z0-9]{1,45}|[ ;|&$()`<>\n"'@é\\])+"#) {
         for secret in find(&text) {
             prop_assert!(!text[secret.range].contains(|c: char| c.is_whitespace() || ";|&$()`<>\"'".contains(c)));
         }
