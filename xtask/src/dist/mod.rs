@@ -12,7 +12,8 @@ use serde_json::Value;
 
 use crate::{cargo, files, output};
 
-const DOCUMENTS: &[&str] = &["ARCHITECTURE.md", "CHANGELOG.md", "LICENSE-APACHE", "LICENSE-MIT", "README.md", "docs"];
+const DOCUMENTS: &[&str] =
+    &["ARCHITECTURE.md", "CHANGELOG.md", "CONTRIBUTING.md", "LICENSE-APACHE", "LICENSE-MIT", "README.md", "docs"];
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
