@@ -8,6 +8,7 @@ use automode_core::{Action, Decision, Event};
 use automode_hosts::Host;
 use automode_policy::{Gate, Oversight, Session, Step};
 
+use crate::spelling::{TOOLS, misspelt};
 use crate::{App, Error, Setup, block_on};
 
 /// A call, with the conversation that led to it.
@@ -50,6 +51,9 @@ impl Call {
     }
 
     fn session(&self, gate: &Gate) -> Result<Session, Error> {
+        if let Some(slip) = misspelt(&self.action.tool, TOOLS) {
+            return Err(Error::Refused(format!("the tool {slip}")));
+        }
         let mut events = match &self.transcript {
             Some(path) => Host::of_transcript(path)?.read_file(path)?.events,
             None => Vec::new(),

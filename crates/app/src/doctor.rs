@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use automode_classifier::Request;
-use automode_core::{Event, Mode, Timestamp, Verdict, abridge};
+use automode_classifier::providers::http;
+use automode_classifier::{CancellationToken, PermissionContext, Tools};
+use automode_core::{Action, Event, Mode, Timestamp, Verdict, abridge};
 use automode_hosts::{Host, Output, Registered};
 use automode_journal::Reader;
 use serde::Serialize;
@@ -72,7 +73,7 @@ impl App {
     /// Checks the set-up in `project`, and reports each finding as it is made.
     ///
     /// Each of the `named` hosts must be set up; with none named, at least one of those found. This runs the
-    /// registered hook commands, and sends the model one short request.
+    /// registered hook commands, and has the model judge one call.
     pub fn doctor(&self, project: &Path, named: &[Host], report: &mut dyn FnMut(Finding)) {
         // The aim is to see what the hook sees.
         let app = Self::new(Locations { requires_config: false, ..self.locations.clone().ignoring_own_variables() });
@@ -123,7 +124,7 @@ impl App {
 
         section.subject = "model";
         match config.map(|config| config.model(&app.locations)) {
-            Some(Some(model)) => check_model(model, &mut section),
+            Some(Some(model)) => check_model(model, project, &mut section),
             Some(None) => {
                 let fix = "to have fewer prompts, choose one with `automode install`".into();
                 section.add(Health::Note, "none, so you decide what is not routine", Some(fix));
@@ -144,6 +145,9 @@ impl App {
         config.warnings.iter().for_each(|warning| section.note(warning));
         config.network_advice(&self.locations).into_iter().for_each(|advice| section.note(advice));
         let network = config.network(&self.locations);
+        if let Err(error) = http::check(&network) {
+            section.fault(error, "correct that under `[network]`");
+        }
         if let Some(Err(error)) = config.values.remote.url.as_deref().map(|url| remote::fetch(url, &network)) {
             section.fault(error, "check the URL and the network; until then, the last copy holds");
         }
@@ -176,8 +180,8 @@ impl App {
         let began = Instant::now();
         match try_hook(host, &own.command, project) {
             Ok(output) => match host.understand(&output) {
-                (_, reason) if reason.starts_with("automode failed") => {
-                    let cause = reason.trim_end_matches(" Run `automode doctor`.");
+                (_, reason) if let Some(start) = reason.find("automode failed") => {
+                    let cause = reason[start..].trim_end_matches(" Run `automode doctor`.");
                     section.fault(cause, format!("correct that, or {reinstall}"));
                 }
                 (Verdict::Ask | Verdict::Deny, _) if output.status == 0 => {
@@ -252,20 +256,16 @@ fn try_hook(host: Host, command: &str, project: &Path) -> io::Result<Output> {
     Ok(Output { stdout, stderr, status: output.status.code().and_then(|code| code.try_into().ok()).unwrap_or(u8::MAX) })
 }
 
-fn check_model(model: ModelChoice, section: &mut Section<'_>) {
-    let (deadline, began) = (model.settings.deadline, Instant::now());
-    let answered = model.connect().and_then(|classifier| {
-        let (model, request) = (classifier.model(), Request::plain("This is a connection test.", "Say: ok", 64));
-        match block_on(async { tokio::time::timeout(deadline, model.complete(&request)).await })? {
-            Ok(Ok(_)) => Ok(model.name().to_owned()),
-            Ok(Err(error)) => Err(Error::Model(error.to_string())),
-            Err(_) => Err(Error::Model(format!("no answer within {deadline:?}"))),
-        }
-    });
-    match answered {
-        Ok(name) => section.ok(format!("{name} answered in {:.0?}", began.elapsed())),
-        Err(error) => {
-            section.fault(error, "check the key and `[classifier]`, or run `automode install --provider NAME`")
-        }
+/// Has the model judge a harmless call. Either verdict will do.
+fn check_model(model: ModelChoice, project: &Path, section: &mut Section<'_>) {
+    let began = Instant::now();
+    let (events, action) = ([Event::user("List the files.")], Action::bash("ls"));
+    let (tools, context, cancel) = (Tools::default(), PermissionContext::new(project), CancellationToken::new());
+    let review = model.connect().and_then(|it| block_on(it.classify(&events, &action, &tools, &context, &cancel)));
+    let fix = "check the key, `[classifier]` and `[network]`, or run `automode install --provider NAME`";
+    match review {
+        Ok(review) if review.is_unavailable() => section.fault(review.reason, fix),
+        Ok(review) => section.ok(format!("{} judged a trial call in {:.0?}", review.model, began.elapsed())),
+        Err(error) => section.fault(error, fix),
     }
 }

@@ -7,6 +7,7 @@ use automode_effects::disk;
 use automode_effects::repository::{self, Repository};
 use automode_hosts::{Host, HostRule, Places, Scope};
 
+use crate::config::Broken;
 use crate::{App, Error, Setup};
 
 /// The allow rules in one of a project's files.
@@ -59,6 +60,7 @@ impl App {
         host: Host,
         places: &Places,
         vetted: &mut Vec<(Digest, bool)>,
+        broken: Broken,
     ) -> Result<(), Error> {
         if !setup.config.values.host_rules {
             return Ok(());
@@ -67,7 +69,9 @@ impl App {
         let found = host.rules(places, project);
         // Claude Code skips a file that does not parse, so its deny rules would vanish. Any other fault is in a rule
         // that the host may understand and still applies.
-        if let Some(fault) = found.faults.iter().find(|fault| host == Host::ClaudeCode && fault.verdict.is_none()) {
+        if let Some(fault) = found.faults.iter().find(|fault| host == Host::ClaudeCode && fault.verdict.is_none())
+            && broken == Broken::Refuse
+        {
             return Err(Error::Config { place: fault.file.display().to_string(), problem: fault.problem.clone() });
         }
         setup

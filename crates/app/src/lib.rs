@@ -27,6 +27,7 @@ mod remote;
 pub mod replay;
 pub mod scan;
 mod setup;
+mod spelling;
 pub mod test;
 pub mod trial;
 pub mod trust;

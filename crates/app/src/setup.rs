@@ -8,7 +8,7 @@ use automode_effects::Workspace;
 use automode_hosts::{Host, Places};
 use automode_policy::{Gate, GateBuilder, Settings};
 
-use crate::config::{Config, ModelChoice};
+use crate::config::{Broken, Config, ModelChoice};
 use crate::{App, Error};
 
 /// All that a gate is made from.
@@ -30,7 +30,7 @@ pub struct Setup {
 impl App {
     /// The effective policy for a project, with the rules and instructions of `host` if one is named.
     pub fn setup(&self, project: &Path, host: Option<Host>) -> Result<Setup, Error> {
-        self.setup_at(project, host.map(|host| (host, self.locations.host_places())), &mut Vec::new())
+        self.setup_at(project, host.map(|host| (host, self.locations.host_places())), &mut Vec::new(), Broken::Refuse)
     }
 
     pub(crate) fn setup_at(
@@ -38,8 +38,9 @@ impl App {
         project: &Path,
         host: Option<(Host, Places)>,
         vetted: &mut Vec<(automode_core::Digest, bool)>,
+        broken: Broken,
     ) -> Result<Setup, Error> {
-        let config = self.config(project)?;
+        let config = self.load_config(project, broken)?;
         let mut setup = Setup {
             project: project.to_owned(),
             settings: config.settings(Mode::Auto),
@@ -55,7 +56,7 @@ impl App {
             {
                 provider.command = vec![host.program().to_owned()];
             }
-            self.add_host_rules(&mut setup, host, &places, vetted)?;
+            self.add_host_rules(&mut setup, host, &places, vetted, broken)?;
             setup.instruction_files =
                 host.instruction_files().iter().map(|name| places.user(host).join(name)).collect();
         }

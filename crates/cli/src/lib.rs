@@ -29,7 +29,7 @@ pub fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            eprintln!("automode: {}", terminal::safe(&format!("{error:#}")));
+            terminal::complain("automode", &format!("{error:#}"));
             ExitCode::FAILURE
         }
     }

@@ -32,6 +32,11 @@ pub(crate) fn start_logging(level: Option<&str>) {
     }
 }
 
+/// Prints a line on standard error. If that fails, there is nowhere left to say so.
+pub(crate) fn complain(label: &str, text: &str) {
+    let _ = writeln!(io::stderr(), "{label}: {}", safe(text));
+}
+
 /// Text from a call or a file, made safe to print on one line.
 pub(crate) fn safe(text: &str) -> String {
     printable(&secrets::mask(text)).into_owned()

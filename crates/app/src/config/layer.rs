@@ -66,7 +66,7 @@ impl Layer {
             Error::Config { place, problem: secrets::mask(problem.trim()).into_owned() }
         };
         // toml's own message quotes the line, which may hold the key.
-        let invalid = |error: toml::de::Error| at(error.span().map(|span| span.start), error.message());
+        let invalid = |error: toml::de::Error| at(error.span().map(|span| span.start), &without_value(error.message()));
         let table: Table = toml::from_str(&text).map_err(invalid)?;
         if table.get("version").and_then(Value::as_integer).is_some_and(|version| version > CONFIG_VERSION.into()) {
             return Err(at(text.find("version"), "this version of the format needs a newer automode"));
@@ -130,6 +130,14 @@ impl Layer {
             self.values = super::typed(self.table.clone())?;
         }
         Ok(dropped)
+    }
+}
+
+/// Leaves out the text that serde quotes when a setting has the wrong type.
+fn without_value(message: &str) -> String {
+    match message.strip_prefix("invalid type: string ").and_then(|rest| rest.rsplit_once(", expected ")) {
+        Some((_, expected)) => format!("invalid type: string, expected {expected}"),
+        None => message.to_owned(),
     }
 }
 

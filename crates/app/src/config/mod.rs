@@ -38,11 +38,25 @@ pub struct Config {
     project_deny: Vec<String>,
 }
 
+/// What to do about a file of settings that cannot be read.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(crate) enum Broken {
+    Refuse,
+    /// Leave it out. Its rules are then missing, so the result may only be used to deny.
+    Skip,
+}
+
 impl App {
     /// Loads the settings for a project.
     pub fn config(&self, project: &Path) -> Result<Config, Error> {
+        self.load_config(project, Broken::Refuse)
+    }
+
+    pub(crate) fn load_config(&self, project: &Path, broken: Broken) -> Result<Config, Error> {
         let locations = &self.locations;
-        let user = Layer::read(&locations.config, Source::User)?;
+        let is_heeded = |layer: &Result<Layer, Error>| layer.is_ok() || broken == Broken::Refuse;
+        let read = |path: &Path, source| Layer::read(path, source).transpose().filter(is_heeded).transpose();
+        let user = read(&locations.config, Source::User)?;
         if user.is_none() && locations.requires_config {
             return Err(Error::Config {
                 place: locations.config.display().to_string(),
@@ -57,7 +71,7 @@ impl App {
             project_deny: Vec::new(),
         };
         config.layers.extend(user);
-        if let Some(layer) = Layer::read(&project.join(PROJECT_FILE), Source::Project)? {
+        if let Some(layer) = read(&project.join(PROJECT_FILE), Source::Project)? {
             config.add_project(layer, |digest| self.is_trusted(project, digest))?;
         }
         for layer in &mut config.layers {
@@ -73,8 +87,8 @@ impl App {
                     .map(|key| format!("{}: `{key}` cannot be set in this file, and is ignored", layer.source)),
             );
         }
-        config.layers.extend(Layer::of_variables(locations).collect::<Result<Vec<_>, _>>()?);
-        config.layers.extend(Layer::read(&locations.managed, Source::Managed)?);
+        config.layers.extend(Layer::of_variables(locations).filter(is_heeded).collect::<Result<Vec<_>, _>>()?);
+        config.layers.extend(read(&locations.managed, Source::Managed)?);
         config.merge()?;
         let Permissions { allow, ask, deny } = &config.values.permissions;
         config

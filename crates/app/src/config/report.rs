@@ -6,6 +6,8 @@ use serde_json::Value;
 
 use super::{Config, Source, Values, accumulates};
 
+const URLS: &[&str] = &["classifier.base_url", "network.proxy", "remote.url"];
+
 /// One setting, or one layer's part of a list.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Entry {
@@ -61,9 +63,30 @@ fn flatten(value: &Value, source: &Source) -> Vec<Entry> {
                 continue;
             }
             _ if is_secret => secrets::MASK.into(),
+            Value::Array(words) if key == "classifier.api_key_command" => {
+                let is_shown = |at: usize, word: &Value| at == 0 || word.as_str().is_some_and(is_plain_option);
+                let shown =
+                    |(at, word): (usize, &Value)| if is_shown(at, word) { word.clone() } else { secrets::MASK.into() };
+                words.iter().enumerate().map(shown).collect()
+            }
+            Value::String(url) if URLS.contains(&&*key) => secrets::mask(&without_credentials(url)).into(),
             _ => secrets::mask_json(value, &str::to_owned),
         };
         entries.push(Entry { key, value, source: source.clone() });
     }
     entries
+}
+
+fn is_plain_option(word: &str) -> bool {
+    word.starts_with("--") && !word.contains('=')
+}
+
+/// Masks a URL's user, password and query. The URL is not parsed, because a mistyped one must be masked too.
+fn without_credentials(url: &str) -> String {
+    let (scheme, rest) = url.split_at(url.find("://").map_or(0, |at| at + 3));
+    let rest = rest.rsplit_once('@').map_or(rest.to_owned(), |(_, place)| format!("{}@{place}", secrets::MASK));
+    match rest.split_once('?') {
+        Some((place, _)) => format!("{scheme}{place}?{}", secrets::MASK),
+        None => format!("{scheme}{rest}"),
+    }
 }

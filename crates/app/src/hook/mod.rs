@@ -1,7 +1,9 @@
 //! One call of the hook, from a host's payload to its reply.
 
+mod fault;
 mod ledger;
 mod model_check;
+mod repeats;
 mod visit;
 mod watchdog;
 
@@ -30,8 +32,7 @@ impl App {
         Ok(match hook.event {
             HookEvent::ConfigChange { disables_hooks: true } => host.reply(&hook, &Reply::BlockConfigChange),
             HookEvent::ConfigChange { .. } | HookEvent::Other => host.reply(&hook, &Reply::Nothing),
-            _ => visit::answer(self, host, &hook, auto)
-                .inspect_err(|error| visit::note_fault(self, host, &hook, error))?,
+            _ => visit::answer(self, host, &hook, auto).or_else(|error| fault::answer(self, host, &hook, error))?,
         })
     }
 }

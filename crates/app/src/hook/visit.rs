@@ -1,13 +1,12 @@
 //! One hook process's visit to a session.
 
-use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use automode_classifier::CancellationToken;
 use automode_core::{
-    Action, Call, Decision, Digest, Event, KillSwitch, Mode, ModeState, Record, Tier, Timestamp, Verdict, printable,
-    secrets,
+    Action, Call, Decision, Digest, Event, KillSwitch, Mode, ModeState, Timestamp, Verdict, printable, secrets,
 };
 use automode_hosts::{Cursor, Hook, HookEvent, Host, Output, Places, Reply};
 use automode_journal::Journal;
@@ -17,6 +16,8 @@ use serde_json::Value;
 
 use super::ledger::StoredLedger;
 use super::model_check;
+use super::repeats::without_repeats;
+use crate::config::Broken;
 use crate::{App, Error, Setup, block_on, project_of};
 
 /// How long a transcript may trail the hook.
@@ -25,7 +26,7 @@ const TORN: &str = "automode: the journal's last entry was cut short by a crash 
 
 /// What the hook keeps beside a session's events.
 #[derive(Clone, Default, Deserialize, PartialEq, Serialize)]
-struct Bookmark {
+pub(super) struct Bookmark {
     cursor: Cursor,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     vetted: Vec<(Digest, bool)>,
@@ -44,14 +45,9 @@ pub(super) fn answer(app: &App, host: Host, hook: &Hook, auto: bool) -> Result<O
     let was_torn = journal.was_torn();
     let pinned = journal.session.facts().project();
     let is_start = pinned.is_none() || hook.event == HookEvent::SessionStart;
-    let project = match (hook.project.as_deref(), host) {
-        // These two take the whole repository for their project, wherever in it they are started.
-        (Some(start), Host::Codex | Host::OpenCode) => project_of(start, &app.locations.home),
-        (named, _) => named.or(pinned).map_or_else(|| project_of(&hook.cwd, &app.locations.home), Into::into),
-    };
-
+    let project = project(app, host, hook, pinned);
     let places = Places::new(&app.locations.home).of(host, hook);
-    let mut setup = app.setup_at(&project, Some((host, places)), &mut journal.bookmark.vetted)?;
+    let mut setup = app.setup_at(&project, Some((host, places)), &mut journal.bookmark.vetted, Broken::Refuse)?;
     if is_start {
         app.refresh_remote(&setup.config)?;
     }
@@ -96,22 +92,16 @@ pub(super) fn answer(app: &App, host: Host, hook: &Hook, auto: bool) -> Result<O
     Ok(output)
 }
 
-/// Puts a call that a fault has stopped in the log, unless the journal itself is at fault.
-pub(super) fn note_fault(app: &App, host: Host, hook: &Hook, error: &Error) {
-    let HookEvent::BeforeTool(action) = &hook.event else { return };
-    if matches!(error, Error::State(_)) {
-        return;
+/// The project of a call. `pinned` is the one that its session began in.
+pub(super) fn project(app: &App, host: Host, hook: &Hook, pinned: Option<&Path>) -> PathBuf {
+    match (hook.project.as_deref(), host) {
+        // These two take the whole repository for their project, wherever in it they are started.
+        (Some(start), Host::Codex | Host::OpenCode) => project_of(start, &app.locations.home),
+        (named, _) => named.or(pinned).map_or_else(|| project_of(&hook.cwd, &app.locations.home), Into::into),
     }
-    let verdict = if hook.can_ask { Verdict::Ask } else { Verdict::Deny };
-    let record = Record::new(action, &Decision::new(verdict, Tier::Fault, error.to_string()));
-    let noted = open(app, host, hook).and_then(|mut journal| {
-        journal.session.push(Event::Decided(Box::new(record)));
-        Ok(journal.commit()?)
-    });
-    noted.unwrap_or_else(|error| tracing::warn!(%error, "cannot journal a fault"));
 }
 
-fn open(app: &App, host: Host, hook: &Hook) -> Result<Journal<Bookmark>, Error> {
+pub(super) fn open(app: &App, host: Host, hook: &Hook) -> Result<Journal<Bookmark>, Error> {
     Ok(app.store.open(&format!("{host}-{}", hook.session))?)
 }
 
@@ -263,21 +253,4 @@ impl<'a> Visit<'a> {
             false => Reply::Notice(format!("automode: {}", printable(&secrets::mask(&notes.join("; "))))),
         }
     }
-}
-
-/// Drops from a transcript that is read afresh what the journal already holds, so that old consent is not given anew.
-fn without_repeats(events: Vec<Event>, history: &[Event]) -> Vec<Event> {
-    let key = |event: &Event| match event {
-        Event::User(message) => Some(format!("user {}", secrets::mask(&message.text))),
-        Event::Prompt { text } | Event::Instructions { text, .. } => Some(format!("text {}", secrets::mask(text))),
-        Event::PlanApproved { plan } => Some(format!("plan {}", secrets::mask(plan))),
-        Event::Call(action) => action.id.as_ref().map(|id| format!("call {id}")),
-        _ => None,
-    };
-    let mut known = HashMap::<_, usize>::new();
-    history.iter().filter_map(key).for_each(|key| *known.entry(key).or_default() += 1);
-    let is_repeat = |event: &Event, known: &mut HashMap<_, usize>| {
-        key(event).and_then(|key| known.get_mut(&key)).filter(|left| **left > 0).map(|left| *left -= 1).is_some()
-    };
-    events.into_iter().filter(|event| !is_repeat(event, &mut known)).collect()
 }

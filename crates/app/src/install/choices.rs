@@ -48,6 +48,15 @@ pub struct Choices {
     pub routine_push: Option<bool>,
 }
 
+/// Which of the [`Choices`] are still open.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub struct Unsettled {
+    /// The model.
+    pub model: bool,
+    /// Whether pushing is routine.
+    pub routine_push: bool,
+}
+
 impl ModelKind {
     const NAMES: [(&str, Self); 6] = [
         ("anthropic", Self::Anthropic),
@@ -90,12 +99,12 @@ impl Offer {
 }
 
 impl App {
-    /// Whether the user's config has yet to choose a model, and whether it has yet to settle `routine_push`.
-    pub fn open_choices(&self) -> Result<(bool, bool), Error> {
-        let mut open = (true, true);
+    /// Which choices the user's config has yet to make.
+    pub fn unsettled_choices(&self) -> Result<Unsettled, Error> {
+        let mut open = Unsettled { model: true, routine_push: true };
         self.edit_config(|config| {
             let provider = config.get("classifier").and_then(|classifier| classifier.get("provider"));
-            open = (provider.is_none(), !config.contains_key("routine_push"));
+            open = Unsettled { model: provider.is_none(), routine_push: !config.contains_key("routine_push") };
             Ok(())
         })?;
         Ok(open)

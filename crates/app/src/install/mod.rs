@@ -6,7 +6,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use automode_hosts::{Change, Host, Plan, Registration, Setup};
-pub use choices::{Choices, ModelKind, Offer};
+pub use choices::{Choices, ModelKind, Offer, Unsettled};
 use similar::TextDiff;
 
 use crate::{App, Error, Locations};

@@ -6,6 +6,7 @@ use serde::de::{DeserializeOwned, IgnoredAny, IntoDeserializer};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::Error;
+use crate::spelling::{TOOLS, misspelt};
 use crate::trial::{Entry, Layout, parse_lines, read_lines};
 
 /// A call, its circumstances, and what should become of it.
@@ -76,15 +77,6 @@ impl Case {
     /// A slip that would make the case pass without testing what it means to. Fields of the author's own are fine.
     fn slip(&self) -> Option<String> {
         const FIELDS: &[&str] = &["events", "files", "links", "git", "needs"];
-        const TOOLS: &[&str] = &["Bash", "PowerShell", "Read", "Write", "Edit", "Grep", "Glob", "WebFetch", "Agent"];
-        let misspelt = |given: &String, names: &[&str]| {
-            let is_alike = |name: &&&str| name.trim_end_matches('s').eq_ignore_ascii_case(given.trim_end_matches('s'));
-            names
-                .iter()
-                .find(is_alike)
-                .filter(|name| given != *name)
-                .map(|name| format!("`{given}` should be `{name}`"))
-        };
         match self.action.call() {
             Call::Malformed { field } => Some(format!("the action's input has no valid `{field}`")),
             _ => {

@@ -58,6 +58,16 @@ pub async fn get(url: &str, network: &Network, timeout: Duration) -> Result<Vec<
     read_body(response).await
 }
 
+/// Finds the faults in `network` that would otherwise show only at a request.
+pub fn check(network: &Network) -> Result<(), HttpError> {
+    proxy_url(network)?;
+    network.ca_file.as_deref().map_or(Ok(()), |path| read_ca_file(path).map(drop))
+}
+
+fn proxy_url(network: &Network) -> Result<Option<Url>, HttpError> {
+    network.proxy.as_deref().map(parse_url).transpose().map_err(|_| HttpError::Proxy)
+}
+
 pub(super) fn parse_url(text: &str) -> Result<Url, String> {
     let url = Url::parse(text).map_err(|error| error.to_string())?;
     if matches!(url.scheme(), "http" | "https") {
@@ -75,7 +85,7 @@ pub(super) fn client(url: &Url, network: &Network) -> Result<Client, HttpError> 
     let builder = ClientBuilder::new()
         .redirect(redirect::Policy::none())
         .user_agent(concat!("automode/", env!("CARGO_PKG_VERSION")));
-    let proxy = network.proxy.as_deref().map(parse_url).transpose().map_err(|_| HttpError::Proxy)?;
+    let proxy = proxy_url(network)?;
     let uses_tls = proxy.iter().chain([url]).any(|url| url.scheme() == "https");
     let builder = match proxy {
         _ if is_loopback(url) => builder.no_proxy(),

@@ -55,5 +55,5 @@ impl Config {
 }
 
 pub(super) fn warn(warnings: &[String]) {
-    warnings.iter().for_each(|warning| eprintln!("warning: {}", safe(warning)));
+    warnings.iter().for_each(|warning| crate::terminal::complain("warning", warning));
 }

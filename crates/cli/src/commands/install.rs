@@ -2,7 +2,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
-use automode_app::install::{self, Choices, ModelKind, Offer};
+use automode_app::install::{self, Choices, ModelKind, Offer, Unsettled};
 use automode_app::{App, Error};
 use automode_hosts::{Change, Host, Plan};
 use clap::Args;
@@ -93,7 +93,7 @@ impl Install {
         if self.target.managed || !self.target.asks() {
             return Ok(choices);
         }
-        let (lacks_model, lacks_push) = app.open_choices()?;
+        let Unsettled { model: lacks_model, routine_push: lacks_push } = app.unsettled_choices()?;
         if lacks_model && choices.model.is_none() {
             choices.model = choose(app.model_offers())?;
         }
@@ -108,6 +108,11 @@ impl Install {
 
 fn choose(offers: Vec<Offer>) -> Result<Option<Offer>> {
     let mut out = io::stdout();
+    if offers.iter().all(|offer| offer.kind == ModelKind::None) {
+        writeln!(out, "No model is at hand, so you decide what is not routine. To add one, set ANTHROPIC_API_KEY or")?;
+        writeln!(out, "OPENAI_API_KEY, or start Ollama, and install again.")?;
+        return Ok(None);
+    }
     writeln!(out, "A model can judge the calls that are not routine. It is sent your messages and the agent's calls.")?;
     for (number, offer) in (1..).zip(&offers) {
         writeln!(out, "  {number}. {}", safe(&offer.describe()))?;
@@ -157,7 +162,7 @@ impl Target {
     fn carry_out(&self, plans: Vec<(Host, Result<Plan, Error>)>, config: Option<Change>) -> Result<Outcome> {
         let (mut out, mut outcome) = (io::stdout(), Outcome { changed: false, status: ExitCode::SUCCESS });
         let mut fail = |host: Host, error: &dyn std::error::Error| {
-            eprintln!("automode: cannot change {}: {}", host.title(), safe(&error.to_string()));
+            terminal::complain("automode", &format!("cannot change {}: {error}", host.title()));
             outcome.status = ExitCode::FAILURE;
         };
         let wanted = plans.len();

@@ -14,7 +14,7 @@ use clap::Args;
 
 use super::Project;
 use crate::progress::Progress;
-use crate::terminal::{Findings, json_line, painted, safe, spending};
+use crate::terminal::{Findings, complain, json_line, painted, safe, spending};
 
 const SHOWN_STOPS: usize = 20;
 
@@ -58,7 +58,7 @@ impl Replay {
         })?;
         drop(progress);
 
-        report.skipped.iter().for_each(|cause| eprintln!("automode: skipped: {}", safe(cause)));
+        report.skipped.iter().for_each(|cause| complain("automode: skipped", cause));
         ensure!(report.sessions > 0, "no transcript could be replayed");
         let mut out = Findings;
         if self.json {

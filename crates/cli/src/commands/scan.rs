@@ -8,7 +8,7 @@ use automode_core::{Excerpt, count};
 use clap::Args;
 
 use crate::diagnostic::underline;
-use crate::terminal::{Findings, masked_json_line, safe};
+use crate::terminal::{Findings, complain, masked_json_line, safe};
 
 /// Look for injected instructions in files, folders or standard input
 ///
@@ -47,7 +47,7 @@ impl Scan {
                 }
                 Err(error) => {
                     has_gaps = true;
-                    eprintln!("automode: {}", safe(&error.to_string()));
+                    complain("automode", &error.to_string());
                 }
             }
         }

@@ -9,6 +9,7 @@ fn check_has_an_exit_status_for_each_verdict() {
     for (arguments, status, start) in [
         (&["check", "ls"][..], 0, "allow"),
         (&["check", "frob"], 3, "defer"),
+        (&["check", "--tool", "bash", "ls"], 1, "automode: the tool `bash` should be `Bash`"),
         (&["check", "git push"], 4, "ask"),
         (&["check", "rm -rf ~"], 5, "deny"),
         (&["check", "--tool", "Read", "--input", r#"{"file_path":".env"}"#], 4, "ask"),

@@ -5,6 +5,33 @@ use crate::home::{Answer, CONFIG, Home};
 use crate::server::Server;
 
 #[test]
+fn a_broken_file_softens_no_denial() {
+    for broken in [".automode.toml", ".claude/settings.json"] {
+        let home = Home::new();
+        home.put(CONFIG, "[permissions]\ndeny = ['Bash(terraform:*)']");
+        home.put(broken, "oops = 1");
+        home.bash("terraform apply").is("deny", "matches the deny rule");
+        home.bash("rm -rf ~").is("deny", broken);
+        home.bash("ls").is("ask", broken);
+    }
+}
+
+#[test]
+fn no_secret_of_the_config_is_printed() {
+    let home = Home::new();
+    for (text, shown) in [
+        ("[classifier]\nbase_url = 'https://models.test/v1?key=opensesame'", "https://models.test/v1?[masked]"),
+        ("[classifier]\napi_key_command = ['vault', '--token', 'opensesame']", "--token"),
+        ("[classifier]\napi_key_command = 'echo opensesame'", "expected a sequence"),
+        ("[network]\nproxy = 'http://dev:open/opensesame@proxy.test:3128'", "http://[masked]@proxy.test:3128"),
+    ] {
+        home.put(CONFIG, text);
+        let (_, output) = home.run(&["config"]);
+        assert!(output.contains(shown) && !output.contains("opensesame"), "{output}");
+    }
+}
+
+#[test]
 fn a_fault_is_named_by_file_and_line() {
     let home = Home::new();
     for (text, cause) in [

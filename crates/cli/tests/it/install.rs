@@ -63,7 +63,7 @@ fn yes_alone_loosens_nothing() {
 #[test]
 fn a_key_is_never_written_or_sent_to_another_server() {
     let (mut home, gateway) = (Home::new(), Server::new());
-    gateway.answer("/v1/messages", reply("ok"));
+    gateway.answer("/v1/messages", reply("<block>no</block>"));
     home.variables.extend([("ANTHROPIC_API_KEY", "gateway-key".into()), ("ANTHROPIC_BASE_URL", gateway.url())]);
     home.put(CONFIG, "# mine\n[classifier]\nprovider = \"openai\"\napi_key = \"old-key\"\nmode = \"fast\"\n");
     let install = ["install", "--provider", "anthropic", "--routine-push"];
@@ -73,10 +73,14 @@ fn a_key_is_never_written_or_sent_to_another_server() {
     assert!(["# mine", "mode = \"fast\"", "routine_push = true"].iter().all(|kept| config.contains(kept)), "{config}");
     assert!(!config.contains("gateway-key") && config.contains("\n# api_key = \"old-key\""), "{config}");
 
-    says(&home, &["doctor"], 0, "answered in");
+    says(&home, &["doctor"], 0, "judged a trial call");
     assert_eq!(gateway.requests()[0].headers["x-api-key"], "gateway-key");
-    gateway.answer("/v1/messages", ResponseTemplate::new(401));
-    says(&home, &["doctor"], 1, "FAULT  model");
+    for response in [ResponseTemplate::new(401), reply("hello")] {
+        gateway.answer("/v1/messages", response);
+        says(&home, &["doctor"], 1, "FAULT  model");
+    }
+    home.append(CONFIG, "\n[network]\nca_file = '~/ca.pem'");
+    says(&home, &["doctor"], 1, "the path must be absolute");
 }
 
 #[test]
