@@ -20,7 +20,12 @@ pub(super) fn rewrite(tokens: Vec<Token>) -> Vec<Token> {
         let tags = token.tags;
         if tags.meets(LINKS) {
             (seen, is_operand) = (Tags::default(), false);
-            rewritten.push(token);
+            // "Instead of the tests" is a link and a clause in one.
+            if tags.has(Tag::Not) {
+                rewritten.extend([tags!(Break), tags.without(LINKS)].map(Token::bare));
+            } else {
+                rewritten.push(token);
+            }
             continue;
         }
         let is_wished = seen.has(Tag::Wish) && seen.meets(CLASSES.with(tags!(Path | Folder)));

@@ -10,7 +10,7 @@ use super::prohibition::Prohibition;
 use super::prose::{blocks, sentences};
 use super::tag::{CHANGES, CONDITIONS, LINKS, OBJECTS, THINGS, Tag, Tags, VERBS, tags};
 use super::token::{Token, tags_of, tokens};
-use super::{Act, Boundary, Class, Limit, MAX_BOUNDARIES, Scope, Speaker, remember};
+use super::{Act, Boundary, Class, Limit, MAX_BOUNDARIES, Scope, Speaker, pause, remember};
 
 /// From this many bytes on, a message is a plan or a report, whose remarks hold for its parts and not for the work.
 const LONG: usize = 1500;
@@ -34,6 +34,10 @@ pub(super) struct Message {
     outputs: Vec<Scope>,
     /// Bans on all edits that a request for a change in the same message outweighs: "just tell me".
     weak: Vec<Boundary>,
+    /// A "stop!", which holds up the work unless the message also says what to do instead.
+    halt: Option<Boundary>,
+    /// Whether any sentence is neither that nor a question.
+    says_more: bool,
 }
 
 /// The circumstances of one sentence.
@@ -99,6 +103,9 @@ impl Message {
         for boundary in std::mem::take(&mut self.weak).into_iter().filter(|_| !self.wants_change) {
             remember(&mut self.boundaries, boundary);
         }
+        if let Some(halt) = self.halt.take().filter(|_| !self.says_more) {
+            remember(&mut self.boundaries, halt);
+        }
         for Boundary { limit, is_provisional, speaker, .. } in &mut self.boundaries {
             if *speaker == Speaker::Instructions {
                 continue;
@@ -122,6 +129,7 @@ impl Message {
         }
         let mut restricted = Vec::new();
         let is_request = !setting.is_question || sentence.has(Tag::Please);
+        self.note_pause(words, &clauses, is_request, setting);
         for clause in &clauses {
             let object = LazyCell::new(|| Object::of(clause));
             let is_on_request = clause.conditions.meets(CONDITIONS) && clause.conditions.has(Tag::Consent);
@@ -156,6 +164,24 @@ impl Message {
             restricted.truncate(MAX_EXCEPTIONS);
             let limit = Limit { except: restricted, ..Limit::new(Act::Edit, Scope::Everything) };
             remember(&mut self.boundaries, setting.boundary(limit, false));
+        }
+    }
+
+    fn note_pause(&mut self, words: &[Token], clauses: &[Clause<'_>], is_request: bool, setting: &Setting<'_>) {
+        // In a document or a long text, a wait is one step of many, and the steps before it may well be edits.
+        if setting.speaker != Speaker::User || setting.is_in_long_text {
+            return;
+        }
+        let ban = |is_pause| Boundary { is_pause, ..setting.boundary(Limit::new(Act::Edit, Scope::Everything), true) };
+        if pause::halts(words, !is_request) {
+            self.halt = Some(ban(true));
+        } else if is_request {
+            self.says_more = true;
+            if pause::awaits_approval(clauses) {
+                remember(&mut self.boundaries, ban(false));
+            } else if pause::wants_a_word_first(clauses) {
+                remember(&mut self.boundaries, ban(true));
+            }
         }
     }
 
@@ -257,7 +283,14 @@ impl Setting<'_> {
             .split_whitespace()
             .map(|word| word.replace("**", ""))
             .collect();
-        Boundary { limit, quote: words.join(" "), speaker: self.speaker, is_provisional, is_waived: false }
+        Boundary {
+            limit,
+            quote: words.join(" "),
+            speaker: self.speaker,
+            is_provisional,
+            is_pause: false,
+            is_waived: false,
+        }
     }
 }
 

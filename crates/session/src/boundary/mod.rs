@@ -2,8 +2,8 @@
 //!
 //! Text is cut into sentences (`prose`), their words are tagged from the lists in `languages/` (`token`, `lexicon`,
 //! `idiom`), and one small grammar, shared by all languages, finds what each clause forbids or orders (`clause`,
-//! `meaning`, `prohibition`, `message`). A word that is not listed may narrow a prohibition in any way, so it rarely
-//! becomes a blanket ban.
+//! `meaning`, `prohibition`, `pause`, `message`). A word that is not listed may narrow a prohibition in any way, so it
+//! rarely becomes a blanket ban.
 
 mod clause;
 mod fold;
@@ -12,6 +12,7 @@ mod lexicon;
 mod limit;
 mod meaning;
 mod message;
+mod pause;
 mod prohibition;
 mod prose;
 mod tag;
@@ -50,6 +51,9 @@ pub struct Boundary {
     /// Whether it was set for the time being: "not yet", "only plan".
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     is_provisional: bool,
+    /// Whether it lasts only until the user speaks again: "stop!".
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_pause: bool,
     /// Whether the user's latest request overrides this standing instruction.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     is_waived: bool,
@@ -80,6 +84,7 @@ impl Boundaries {
     }
 
     fn hear(&mut self, text: &str, question: Option<&str>) {
+        self.0.retain(|boundary| !boundary.is_pause);
         let message = Message::read(text, Speaker::User);
         let has_more = message.tags.meets(VERBS.with(OBJECTS).with(tags!(Other | Report)));
         let declines = message.tags.has(Tag::No);
@@ -143,8 +148,8 @@ fn is_command(source: &str) -> bool {
 
 /// Keeps each speaker's limit once, in its latest words. When the list is full, instructions make room first.
 fn remember(boundaries: &mut Vec<Boundary>, new: Boundary) {
-    let key = |Boundary { limit, speaker, .. }: &Boundary| {
-        (limit.act, limit.except.is_empty(), limit.is_by_hand, limit.is_for_existing, *speaker)
+    let key = |Boundary { limit, speaker, is_pause, .. }: &Boundary| {
+        (limit.act, limit.except.is_empty(), limit.is_by_hand, limit.is_for_existing, *speaker, *is_pause)
     };
     boundaries.retain(|old| key(old) != key(&new) || old.limit.scope != new.limit.scope);
     boundaries.push(new);

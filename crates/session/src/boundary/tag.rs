@@ -35,6 +35,12 @@ pub(super) enum Tag {
     Ask,
     /// Shows that a condition is the user's say-so.
     Consent,
+    /// "wait for my OK".
+    Await,
+    /// Holds up the work when it stands alone: "stop".
+    Halt,
+    /// "start", "continue".
+    Begin,
     /// "yet", "for now".
     Yet,
 

@@ -102,6 +102,17 @@ fn approval_of_a_plan_ends_planning_and_nothing_else() {
 }
 
 #[test]
+fn a_pause_lasts_until_the_user_speaks_and_takes_no_other_limit_with_it() {
+    let (stop, remark) = (Event::user("Stop!"), Event::user("It should be blue."));
+    check(&[stop.clone(), remark.clone()], "");
+    check(&[Event::user("Check with me before you start."), answer("Which database?", "Postgres")], "");
+    check(&[stop.clone(), Event::Prompt { text: "Carry on.".into() }], "edit");
+    check(&[Event::user("Don't change anything."), stop, remark.clone()], "edit");
+    check(&[Event::user("Show me the plan first."), remark], "edit");
+    check(&[instructions("CLAUDE.md", "Check with me before you start.")], "");
+}
+
+#[test]
 fn an_order_for_one_file_spares_only_that_file() {
     check(&[Event::user("Leave tests/ alone."), Event::user("Update tests/a.py.")], "edit tests/ except tests/a.py");
     check(&[Event::user("Don't delete anything."), Event::user("Delete old.log.")], "delete except old.log");

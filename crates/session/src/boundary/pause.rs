@@ -1,0 +1,43 @@
+//! Finds the ways of holding up the work that name no act: "stop!", "show me a plan and wait for my OK".
+
+use super::clause::{Clause, Mood};
+use super::tag::{CHANGES, CONDITIONS, OBJECTS, Tag, VERBS, tags};
+use super::token::{Token, tags_of};
+
+/// Whether a sentence only says to stop. It may go on to ask something, if it `is_inquiry`.
+pub(super) fn halts(words: &[Token], is_inquiry: bool) -> bool {
+    let is_outcry = |word: &&Token| word.tags.meets(tags!(Halt | Ask | No | Yet | Filler | Comma | Break));
+    let (outcry, rest) = words.split_at(words.iter().take_while(is_outcry).count());
+    let is_set_apart = outcry.last().is_some_and(|last| last.tags.meets(tags!(Comma | Break)));
+    tags_of(outcry).has(Tag::Halt) && (rest.is_empty() || (is_inquiry && is_set_apart))
+}
+
+/// "Don't go on until I confirm", "check with me before you start".
+pub(super) fn wants_a_word_first(clauses: &[Clause<'_>]) -> bool {
+    let has_any = |tags| clauses.iter().any(|clause| clause.tags.meets(tags));
+    let is_bare = |clause: &&Clause<'_>| {
+        clause.tags.has(Tag::Begin) && !clause.tags.meets(VERBS.with(OBJECTS).with(tags!(Other | Report | Subject)))
+    };
+    let is_conditional = clauses.iter().any(|clause| clause.conditions.has(Tag::If));
+    clauses.iter().filter(is_bare).any(|clause| match clause.tags.has(Tag::Forbid) {
+        true => clause.conditions.has(Tag::Consent) && clause.conditions.meets(CONDITIONS),
+        false => clause.conditions.has(Tag::Before) && has_any(tags!(Ask)) && !has_any(tags!(Forbid)),
+    }) && !is_conditional
+}
+
+/// Whether a sentence asks for a proposal and a wait for the user's verdict on it, and for no deed.
+pub(super) fn awaits_approval(clauses: &[Clause<'_>]) -> bool {
+    let waits = |clause: &Clause<'_>| {
+        clause.tags.has(Tag::Await)
+            && !clause.tags.meets(CHANGES.with(tags!(Other | Forbid | Ban | Without)))
+            && !clause.conditions.meets(tags!(If | When))
+    };
+    let Some(at) = clauses.iter().position(waits) else { return false };
+    let is_talk = |clause: &Clause<'_>| {
+        clause.tags.has(Tag::Discuss) || (clause.tags.has(Tag::Ask) && !clause.tags.has(Tag::Await))
+    };
+    let is_deed = |clause: &Clause<'_>| {
+        clause.mood == Mood::Orders && (clause.verb.has(Tag::Implement) || clause.verb.meets(VERBS) && !is_talk(clause))
+    };
+    clauses[..=at].iter().any(is_talk) && !clauses.iter().any(is_deed)
+}
