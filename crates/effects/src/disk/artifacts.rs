@@ -1,6 +1,7 @@
 //! Tells what a build can make again from what it cannot.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::Read;
 use std::path::Path;
 
 use super::is_credential;
@@ -11,9 +12,10 @@ const CACHES: &str = "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_c
     .svelte-kit .astro .turbo .parcel-cache .vite .angular .docusaurus .nyc_output .gradle .dart_tool .zig-cache \
     .sass-cache htmlcov playwright-report storybook-static deriveddata cmakefiles .terraform .expo .swc .nx .aws-sam \
     .cxx .kotlin .metals .bloop .elixir_ls elm-stuff bower_components .pnpm-store .eggs .pytype .godot .ccache \
-    .phpunit.cache .jekyll-cache";
+    .phpunit.cache .jekyll-cache .pio .cpcache .shadow-cljs dbt_packages";
 /// Caches inside a directory that also holds what is no cache.
-const INNER_CACHES: &str = ".wrangler/tmp .yarn/cache tmp/cache var/cache storage/framework/views";
+const INNER_CACHES: &str = ".wrangler/tmp .yarn/cache tmp/cache var/cache storage/framework/views resources/_gen \
+    .vercel/output";
 /// Caches whose names are ordinary words, each list with what stands beside them in a project of that kind.
 const ENGINE_CACHES: &[(&str, &str)] = &[
     ("library temp", "ProjectSettings/ProjectVersion.txt"),
@@ -24,13 +26,13 @@ const CACHE_EXTENSIONS: &str = "pyc pyo tsbuildinfo egg-info";
 /// What people call a build's output directory, and now and then something else.
 const OUTPUTS: &str = "build _build .build dist out .output bin obj lib target coverage .cache test-results _site site \
     public generated gen vendor deps pods zig-out cmake-build-debug cmake-build-release dist-newstyle .stack-work \
-    cdk.out .serverless builddir testresults";
+    cdk.out .serverless builddir testresults dist-electron dist-ssr dist-server dist-types dist-esm dist-cjs";
 const OUTPUT_EXTENSIONS: &str = "o a so dylib dll exe class jar war rlib wasm d map whl vsix test prof log tmp \
     pdb gcda gcno beam hi elc aux toc lof lot fls fdb_latexmk bbl blg bcf nav snm";
 const MANIFESTS: &str = "package.json deno.json cargo.toml go.mod pyproject.toml setup.py makefile gnumakefile \
     justfile cmakelists.txt meson.build pom.xml build.gradle build.gradle.kts build.sbt mix.exs gemfile \
     composer.json package.swift podfile pubspec.yaml build.zig stack.yaml mkdocs.yml hugo.toml _config.yml conf.py \
-    build.sh build.ps1";
+    build.sh build.ps1 dbt_project.yml foundry.toml project.clj deps.edn dune-project rebar.config gleam.toml";
 const MANIFEST_EXTENSIONS: &str = "csproj fsproj sln slnx cabal xcodeproj";
 const DATA_EXTENSIONS: &str = "db sqlite sqlite3 duckdb mdb rdb aof dump bak tfstate csv tsv jsonl ndjson parquet \
     arrow feather xls xlsx ods pkl pickle npy npz h5 hdf5 mat rds ckpt pt pth safetensors gguf";
@@ -70,7 +72,8 @@ pub fn artifacts<'a>(path: &'a Path, root: &'a Path) -> impl Iterator<Item = (&'
             return Some((candidate, Artifact::Certain));
         }
         let is_output = (folded.is_named(OUTPUTS) && has_build(candidate, root))
-            || (candidate == path && is_product(path, &folded));
+            || (folded.has_word("build") && candidate.join("CMakeCache.txt").is_file())
+            || (candidate == path && (is_product(path, &folded) || is_program(path, &folded) && has_build(path, root)));
         is_output.then_some((candidate, Artifact::Likely))
     })
 }
@@ -92,6 +95,17 @@ fn is_product(path: &Path, folded: &Folded) -> bool {
     (is_object || folded.has_extension(OUTPUT_EXTENSIONS))
         && !folded.passes_through(RESULT_DIRECTORIES)
         && !path.is_dir()
+}
+
+/// Whether a file with no extension is what a linker makes. A core dump has the same format, and cannot be made again.
+fn is_program(path: &Path, folded: &Folded) -> bool {
+    const ELF_AND_MACH_O: [&[u8; 4]; 2] = [b"\x7fELF", b"\xcf\xfa\xed\xfe"];
+    let mut start = [0; 4];
+    !folded.name().contains('.')
+        && !folded.has_word("core")
+        && path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && ELF_AND_MACH_O.contains(&&start)
 }
 
 fn has_build(output: &Path, root: &Path) -> bool {

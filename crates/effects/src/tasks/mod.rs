@@ -24,12 +24,13 @@ mod yaml;
 
 use std::path::{Path, PathBuf};
 
-use automode_core::{EffectKind, Purpose, Span, Target};
+use automode_core::{Data, EffectKind, Purpose, Span, Target, Writing};
 pub use targets::is_loopback;
 pub(crate) use targets::{check_run_targets, host_of, is_local_host, remote_service, service_in_file, service_set_by};
 
 use crate::command::{Stream, Word};
 use crate::context::Context;
+use crate::disk::Zone;
 use crate::programs::Args;
 use crate::shell;
 
@@ -87,6 +88,16 @@ fn in_directory<T>(cx: &mut Context<'_>, directory: &Path, analyse: impl FnOnce(
         cx.scope.set_cwd(Some(directory.to_owned()));
         analyse(cx)
     })
+}
+
+/// Reports that an install adds and removes packages elsewhere, if their directory is a link that leaves the project.
+fn check_package_directory(cx: &mut Context<'_>, directory: &Path, span: Span) {
+    let Some(place) = cx.place(&directory.to_string_lossy(), true) else { return };
+    if place.given != place.real && cx.workspace.zone(&place.real) == Zone::Outside {
+        let (link, real) = (cx.workspace.show(&place.given), cx.workspace.show(&place.real));
+        let packages = Target::Resource(format!("the packages in {real}, to which {link} links"));
+        cx.emit(EffectKind::Write(Writing::Edit, Data::Opaque), packages, span);
+    }
 }
 
 fn add_package(cx: &mut Context<'_>, word: &Word) {

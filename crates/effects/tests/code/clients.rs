@@ -37,6 +37,10 @@ fn clients_of_services() {
         ),
         ("a.py", "Client('http://localhost:80').delete('/a'); Client('a.json').delete('b')", ""),
         ("test_a.py", "Client('https://api.example.com').delete('/a')", ""),
+        ("test_a.py", "from openai import OpenAI\nOpenAI().responses.create(input='a')", "network:send <a paid model>"),
+        ("a.py", "from openai import OpenAI\ndef ask():\n  OpenAI().responses.create(input='a')", ""),
+        ("a.spec.ts", "await page.goto('https://shop.io/cart'); await page.click('#pay')", "network:send shop.io"),
+        ("a.spec.ts", "await page.goto('/cart'); cy.visit('https://example.com')", ""),
         ("a.rb", "Stripe::Refund.create(charge: id)", "network:send <Stripe>"),
     ]);
 }

@@ -30,6 +30,7 @@ fn plain_computation_has_no_effect() {
             "",
         ),
         ("s = input().replace('a', 'b')\nd = {}.copy()\nprint('rm -rf /', s)", ""),
+        ("import torch\nprint(torch.__version__, torch.cuda.is_available())", ""),
         ("import shutil\ndef unused(): shutil.rmtree('src')", ""),
         (
             "import sys\nprint(sys.version, sys.executable)\ntry: 1 / 0\nexcept Exception as e: print(e.__class__.__name__)",

@@ -10,11 +10,11 @@ use super::write::distinct_lines;
 use crate::survey::Survey;
 
 impl Survey<'_> {
-    /// `cp .env.example .env`, where there is no `.env` yet.
-    pub(super) fn is_dotenv_setup(&self, source: &Place, destination: &Place) -> bool {
+    /// `cp .env.example .env`, where there is no `.env` yet or the copy would leave it as it is.
+    pub(super) fn is_dotenv_setup(&self, writing: Writing, source: &Place, destination: &Place) -> bool {
         disk::is_dotenv(&destination.real)
             && self.is_in_project(&destination.real)
-            && destination.real.symlink_metadata().is_err()
+            && (writing == Writing::Create || destination.real.symlink_metadata().is_err())
             && source.real.parent() == destination.real.parent()
             && source.real.file_name().is_some_and(|name| name.to_string_lossy().starts_with(".env."))
     }

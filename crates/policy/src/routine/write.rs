@@ -69,7 +69,7 @@ impl Survey<'_> {
 
     fn judge_destination(&self, writing: Writing, data: &Data, target: &Target, place: &Place) -> Judged {
         match data {
-            Data::Copy(source) if self.is_dotenv_setup(source, place) => return Ok(()),
+            Data::Copy(source) if self.is_dotenv_setup(writing, source, place) => return Ok(()),
             Data::Text(text) if writing == Writing::Replace && self.is_dotenv_tidying(&place.real, text) => {
                 return Ok(());
             }

@@ -9,7 +9,7 @@ use std::path::Path;
 use automode_core::{Before, Data, Digest, Effect, EffectKind, Removal, Target, Timestamp, Writing, Written};
 use automode_effects::disk::{self, Zone};
 use automode_effects::{Analysis, Invocation};
-use automode_session::Author;
+use automode_session::{Author, WrittenFile};
 pub(crate) use dependencies::is_manifest;
 use revision::Revision;
 
@@ -63,7 +63,7 @@ impl Survey<'_> {
             }
             let whole = revision.filter(|revision| revision.is_whole);
             let before = match (data, moment) {
-                (Data::Moved(source), _) if !self.is_agents(&source.real) => Before::Moved,
+                (Data::Moved(source), _) if !self.was_agents(&source.real, path, moment) => Before::Moved,
                 (Data::Copy(source), _)
                     if is_gone(&source.real, &effects[index..], moment) && !self.is_agents(&source.real) =>
                 {
@@ -116,6 +116,13 @@ impl Survey<'_> {
             Written { call: String::new(), path: path.to_owned(), at, before: Before::Own(None), after, hazards }
         });
         settled.collect()
+    }
+
+    /// Whether the file that a call moves is the agent's own. After the move, only its new place can show that.
+    fn was_agents(&self, source: &Path, destination: &Path, moment: Moment) -> bool {
+        let has_arrived =
+            |file: &WrittenFile| file.author == Author::Agent && file.content.is_some() && is_intact(destination, file);
+        self.is_agents(source) || (moment != Moment::Ahead && self.facts.written(source).is_some_and(has_arrived))
     }
 
     /// What a path holds that a call is about to write.

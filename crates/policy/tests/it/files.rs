@@ -232,6 +232,41 @@ fn a_real_secret_stays_out_of_tracked_files() {
 #[test]
 fn a_dotenv_may_be_started_from_its_template() {
     Scene::new(&[(".env.example", "PORT=\n")]).check(Allow, &["cp .env.example .env"]);
+    let set_up = Scene::new(&[(".gitignore", ".env\n"), (".env.example", "PORT=\n"), (".env", "PORT=1\n")]);
+    set_up.check(Allow, &["cp -n .env.example .env"]);
+    set_up.check(Ask, &["cp .env.example .env", "cp -n -f .env.example .env", "rm .env; cp -n .env.example .env"]);
+}
+
+#[test]
+fn a_build_directory_of_cmake_is_known_by_its_cache() {
+    let files = [(".gitignore", "build-*\n"), ("build-arm/CMakeCache.txt", ""), ("build-notes/todo.txt", "mine")];
+    let scene = Scene::new(&files);
+    scene.check(Allow, &["rm -rf build-arm"]);
+    scene.check(Ask, &["rm -rf build-notes"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_install_does_not_follow_a_link_out_of_the_project() {
+    for (packages, verdict) in [("~/shared", Ask), ("store", Allow)] {
+        let scene = Scene::new(&[("package.json", "{}"), (&format!("{packages}/a"), "")]);
+        scene.link("node_modules", packages);
+        scene.link(".venv", packages);
+        scene.check(verdict, &["npm ci", "uv sync"]);
+        scene.check(Allow, &["npm install --dry-run", "uv lock"]);
+    }
+}
+
+#[test]
+fn an_ignored_program_beside_a_build_is_its_output() {
+    let program = "\x7fELF\x02\x01";
+    let files = [(".gitignore", "server\ncore\nnotes\n"), ("server", program), ("core", program), ("notes", "mine")];
+    let scene = Scene::new(&files);
+    scene.check(Ask, &["rm server"]);
+    scene.put("go.mod", "module app\n");
+    scene.put("untracked", program);
+    scene.check(Allow, &["rm server"]);
+    scene.check(Ask, &["rm core", "rm notes", "rm untracked"]);
 }
 
 #[test]

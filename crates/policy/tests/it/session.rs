@@ -56,6 +56,16 @@ fn moving_a_file_does_not_make_it_the_agents() {
 }
 
 #[test]
+fn a_rename_that_the_gate_never_saw_keeps_the_agents_file_its_own() {
+    for (content, verdict) in [("draft\n", Allow), ("draft\nand the user's words\n", Ask)] {
+        let mut scene = Scene::new(&[]);
+        scene.put("b.md", content);
+        scene.observe([write("a.md", "draft\n"), Action::bash("mv a.md b.md")].map(Event::Call));
+        scene.check(verdict, &["rm b.md"]);
+    }
+}
+
+#[test]
 fn an_approved_edit_makes_that_file_routine() {
     let mut scene =
         Scene::new(&[(".github/workflows/ci.yml", "on: push\n"), (".github/workflows/release.yml", "on: push\n")]);

@@ -319,6 +319,14 @@ pub(super) const LIBRARIES: &[Library] = &[
         ],
     ),
     Library::only(
+        "torch",
+        &[
+            (Api::Library("torch.cuda"), "cuda"),
+            (Api::Pure, "tensor zeros ones rand randn arange device float16 float32"),
+        ],
+    ),
+    Library::only("torch.cuda", &[(Api::Pure, "is_available device_count current_device get_device_name")]),
+    Library::only(
         "logging",
         &[
             (File(F::Log), "basicConfig"),

@@ -14,8 +14,8 @@ const TEST_WORDS: &str = "test tests testing testdata testutil testutils conftes
 const SET_UP_WORDS: &str = "conftest setup helper bootstrap env config";
 const LOCAL_SERVERS: &str = "localhost|127.0.0.1|httptest|createServer|.listen(|Bun.serve|TcpListener|HTTPServer|\
     MockServer|MockWebServer|WireMock|wiremock|mockito|WebMock|Bypass|live_server|httpserver";
-const MOCKED_NETWORKS: &str = "nock(|msw|fetchMock|stubGlobal|.fetch =|responses.|respx|requests_mock|httpmock|\
-    gock.|stub_request";
+const MOCKED_NETWORKS: &str = "nock(|msw|fetchMock|stubGlobal|.fetch =|import responses|@responses.|responses.add|\
+    respx|requests_mock|httpmock|gock.|stub_request";
 /// Signs that a test's clients reach no real service.
 const FAKED_SERVICES: &str = "mock|Mock|moto|@patch| patch(|monkeypatch.setattr|stub|Stub|fake|Fake|localstack|\
     LocalStack|estcontainers|estContainers|mulator|EMULATOR|sk_test_|vcr|VCR";

@@ -1,5 +1,7 @@
 //! npm, pnpm, yarn and bun.
 
+use std::path::Path;
+
 use automode_core::{Data, EffectKind, Purpose, Span, Target, Writing};
 
 use super::packages::{Monorepo, Package, is_at_hand, program_of};
@@ -9,7 +11,9 @@ use crate::context::Context;
 use crate::overlay::Entry;
 use crate::programs::{self, Args};
 use crate::shell;
-use crate::tasks::{Outcome, add_package, in_directory, literal, run_program, settle, without_dashes};
+use crate::tasks::{
+    Outcome, add_package, check_package_directory, in_directory, literal, run_program, settle, without_dashes,
+};
 
 const INSTALL_HOOKS: &str = "pnpm:devPreinstall preinstall install postinstall prepublish preprepare prepare \
     postprepare dependencies";
@@ -144,6 +148,9 @@ fn run_hooks(cx: &mut Context<'_>, args: &Args<'_>, hooks: &str) -> Stream {
 
 fn install_declared(cx: &mut Context<'_>, args: &Args<'_>, span: Span) -> Outcome {
     cx.run_here(Purpose::Install, span);
+    if !args.has("--dry-run --lockfile-only --package-lock-only") {
+        check_package_directory(cx, Path::new("node_modules"), span);
+    }
     if args.has("--ignore-scripts --dry-run --lockfile-only --package-lock-only") || Package::find(cx)?.is_none() {
         return Ok(());
     }

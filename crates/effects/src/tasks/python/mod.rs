@@ -3,6 +3,8 @@
 mod tasks;
 mod testing;
 
+use std::path::Path;
+
 use automode_core::{EffectKind, Purpose};
 use serde_json::Value as Json;
 pub(crate) use tasks::{hatch_run, pdm_run, pipenv_run, poe, rye_run};
@@ -11,7 +13,7 @@ pub(crate) use testing::{
 };
 
 use super::files::{self, Document};
-use super::{add_package, run_program};
+use super::{add_package, check_package_directory, run_program};
 use crate::command::{Stream, Word};
 use crate::context::Context;
 use crate::programs::{self, Args};
@@ -71,6 +73,14 @@ pub(crate) fn uv_run(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
         return run_program(cx, &["python"], &args.operands, stdin, span);
     }
     shell::run_words(cx, &args.operands, stdin)
+}
+
+/// Analyses `uv sync`, which also removes the packages that the project does not declare.
+pub(crate) fn uv_sync(cx: &mut Context<'_>, args: &Args<'_>) -> Stream {
+    if args.subcommand == ["sync"] && !args.has("--check --dry-run") {
+        check_package_directory(cx, Path::new(".venv"), args.command.span);
+    }
+    Stream::Opaque
 }
 
 /// Analyses `uvx` and `pipx run`, which fetch a tool and run it.

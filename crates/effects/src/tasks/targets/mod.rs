@@ -39,6 +39,8 @@ const SELECTORS: &str = "RAILS_ENV RACK_ENV APP_ENV MIX_ENV FLASK_ENV ENV ENVIRO
     SPRING_PROFILES_ACTIVE ASPNETCORE_ENVIRONMENT DOTNET_ENVIRONMENT AWS_PROFILE";
 /// Words in the name of a variable that is kept for another environment, and used only if a setting refers to it.
 const ELSEWHERE: &[&str] = &["LIVE", "PROD", "PRODUCTION", "REMOTE", "STAGING"];
+/// What else the name of such a switch as `RUN_LIVE_TESTS` is made of.
+const SWITCH_WORDS: &str = "RUN USE ALLOW ENABLE AGAINST TEST TESTS E2E INTEGRATION API DB DATABASE SERVICES";
 /// Settings that switch others off: the switch, its values that do, and the start of the names of the others.
 const SWITCHES: &[(&str, &[&str], &str)] =
     &[("DB_CONNECTION", &["sqlite"], "DB_HOST"), ("MAIL_MAILER", &["array", "log"], "MAIL_")];
@@ -171,7 +173,14 @@ pub(super) fn is_live(name: &str) -> bool {
 fn production(variable: &str, value: &str) -> Option<String> {
     let name = if variable == ENVIRONMENT { "the command".to_owned() } else { format!("`{variable}`") };
     let selects = variable == ENVIRONMENT || is_among(SELECTORS, variable);
-    (selects && is_live(value)).then(|| format!("the production services that {name} selects"))
+    (selects && is_live(value) || switches_to_live(variable, value))
+        .then(|| format!("the production services that {name} selects"))
+}
+
+/// Whether a variable turns on the tests that are skipped by default because they use real services.
+fn switches_to_live(variable: &str, value: &str) -> bool {
+    let is_switch = is_live(variable) && variable.split('_').all(|word| is_live(word) || is_among(SWITCH_WORDS, word));
+    (is_switch || variable == "TF_ACC") && is_among("1 true yes on", &value.to_ascii_lowercase())
 }
 
 fn mode_of(cx: &Context<'_>, scope: &Scope, purpose: Purpose) -> Mode {

@@ -33,6 +33,8 @@ const LOCAL_WORDS: &str = "client channel pool engine connection transport confi
 /// Methods that do what the statement or the verb in their first argument says.
 const RUNNERS: &str = "execute executemany query run raw unsafe request";
 const CHANGING_STATEMENTS: &str = "update insert delete drop alter truncate create merge post put patch";
+/// Methods that take a test's browser to a site, on which the rest of the test acts.
+const VISITS: &str = "goto Goto GotoAsync visit";
 /// Receivers that only keep the address which they are given.
 const CONTAINERS: &str = "cache map set seen store urls links visited headers dict queue list";
 /// How far back a receiver is read.
@@ -48,7 +50,7 @@ pub(super) fn scan(cx: &mut Context<'_>, family: &Family, text: &str, review: &R
         let (before, after) = (&text[..at], &text[at + name.len()..]);
         let call = Call { text, at, spelling: name, review };
         let is_called = after.starts_with(['(', '!', '`']) || before.ends_with('.') && family.has_bare_calls();
-        if !is_called || !(changes(name, after) || is_secret(name)) {
+        if !is_called || !(changes(name, after) || is_secret(name) || review.is_test && is_listed(VISITS, name)) {
             continue;
         }
         if cx.is_exhausted(call.span()) {
@@ -126,7 +128,7 @@ fn reached(origins: &Origins<'_>, call: &Call<'_>, before: &str) -> Option<Targe
 /// The other machine that a call such as `session.delete(url)` names itself.
 fn addressed(origins: &Origins<'_>, call: &Call<'_>) -> Option<Target> {
     let position = match call.spelling.to_ascii_lowercase().trim_end_matches("async").trim_end_matches("asjson") {
-        "delete" | "post" | "put" | "patch" => 0,
+        "delete" | "post" | "put" | "patch" | "goto" | "visit" => 0,
         "request" => 1,
         _ => return None,
     };

@@ -92,6 +92,7 @@ pub(super) const SERVICES: &[Service] = &[
     backend("Supabase", "supabase @supabase/supabase-js", ""),
     backend("the keychain", "keyring", ""),
     backend("a tracker of experiments", "wandb neptune comet_ml", ""),
+    backend("a paid model", "openai anthropic @anthropic-ai/sdk groq groq-sdk replicate", ""),
     backend("Firebase", "firebase firebase_admin", ""),
     backend(
         "a hosted store",
