@@ -1,6 +1,7 @@
 //! Handlers for the core, text, archive, network and system utilities, where a table cannot say enough.
 
 pub(crate) mod archives;
+pub(crate) mod automode;
 pub(crate) mod awk;
 pub(crate) mod copying;
 pub(crate) mod files;
