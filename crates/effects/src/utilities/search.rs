@@ -5,10 +5,14 @@ use automode_core::{Reading, Search};
 use super::{common_root, read_deep, read_files};
 use crate::command::{Command, Stream, Value, Word};
 use crate::context::Context;
+use crate::disk;
 use crate::programs::{self, Args, some_lines};
 
 /// The flags with which a search of its input prints whole lines and nothing else.
 const WHOLE_LINES: &str = "-e -v -i -w -x -E -F -P -S -s -a -m";
+
+/// Parts of a pattern that say only whether there is a value.
+const CLASSES: [&str; 7] = ["[:space:]", "[:blank:]", "[:alnum:]", "[:graph:]", "\\s", "\\S", "\\w"];
 
 const FD_FLAGS: &str = "-H|--hidden -I|--no-ignore --no-ignore-vcs --no-ignore-parent -u|--unrestricted \
     -s|--case-sensitive -i|--ignore-case -g|--glob --regex -F|--fixed-strings -a|--absolute-path -l|--list-details \
@@ -141,10 +145,13 @@ fn run(cx: &mut Context<'_>, args: &Args<'_>, search: Option<Search>, searches_h
         [] => return Stream::Opaque,
         _ => {}
     }
-    if args.has(listing) && !args.has("--json") {
+    let is_credential = |path: &Word| cx.place_of(path).is_some_and(|place| disk::is_credential(&place.real));
+    let is_guess = patterns.iter().any(|pattern| guesses_secret(programs::head(pattern)));
+    let shows_content = args.has("--json") || (is_guess && paths.iter().any(is_credential));
+    if args.has(listing) && !shows_content {
         return list(cx, args, paths);
     }
-    if args.has("-c -q") && !args.has("--json") {
+    if args.has("-c -q") && !shows_content {
         list(cx, args, paths);
         return if args.has("-c") && search.is_none() && paths.len() == 1 { Stream::Tokens } else { Stream::Opaque };
     }
@@ -159,6 +166,18 @@ fn run(cx: &mut Context<'_>, args: &Args<'_>, search: Option<Search>, searches_h
         None => read_files(cx, paths),
     }
     Stream::Opaque
+}
+
+/// Whether a pattern tests what a secret's value is, as `TOKEN=ab` does, rather than whether it has one. Its answer
+/// then gives away a part of the value.
+fn guesses_secret(pattern: &str) -> bool {
+    pattern.split('|').filter_map(|part| part.split_once('=')).any(|(name, value)| {
+        let name = name.to_ascii_lowercase();
+        let value = CLASSES.iter().fold(value.to_owned(), |value, class| value.replace(class, ""));
+        let mut outside_counts = value.split(['{', '}']).step_by(2);
+        ["key", "secret", "token", "passw"].iter().any(|word| name.contains(word))
+            && outside_counts.any(|text| text.contains(char::is_alphanumeric))
+    })
 }
 
 /// The text of every word, or of none if one is not known.

@@ -41,6 +41,9 @@ impl Survey<'_> {
             (Transfer::Get, Target::Url(url)) if !secrets::find(url).is_empty() => {
                 Err(Gravity::Sensitive.because(format!("sends a secret in the URL {shown}")))
             }
+            (Transfer::Get, Target::Url(url)) if parse(url).is_some_and(|url| is_secret_store(&url)) => {
+                Err(Gravity::Sensitive.because(format!("reads from a store of secrets: {shown}")))
+            }
             (Transfer::Get, Target::Url(url)) if parse(url).is_some_and(|url| is_well_known(&url)) => Ok(()),
             (Transfer::Get, _) => {
                 Err(Gravity::Unknown.because(format!("fetches {shown}, which is not a well-known site")))
@@ -69,6 +72,23 @@ pub(crate) fn parse(url: &str) -> Option<Url> {
 
 pub(super) fn is_loopback(url: &Url) -> bool {
     url.host().is_some_and(|host| automode_effects::is_loopback(&host))
+}
+
+/// Whether a URL asks a local Vault, OpenBao or Consul for what it keeps, rather than how it is doing.
+fn is_secret_store(url: &Url) -> bool {
+    let Some(path) = url.path().strip_prefix("/v1/").filter(|_| is_loopback(url)) else { return false };
+    let mut segments = path.split('/').filter(|segment| !segment.is_empty());
+    let first = segments.next().unwrap_or_default();
+    match url.port() {
+        _ if is_listed("secret cubbyhole", first) => true,
+        Some(8100 | 8200) => {
+            first == "kv"
+                || path.starts_with("auth/token")
+                || segments.any(|it| is_listed("data creds static-creds", it))
+        }
+        Some(8500 | 8501) => is_listed("kv acl snapshot", first),
+        _ => false,
+    }
 }
 
 pub(crate) fn is_well_known(url: &Url) -> bool {

@@ -5,6 +5,25 @@ use serde_json::json;
 use crate::scene::{Scene, fetch, write};
 
 #[test]
+fn a_local_store_of_secrets_may_only_be_asked_how_it_is_doing() {
+    let scene = Scene::new(&[]);
+    let get = |path: &str| Action::bash(format!("curl -s http://127.0.0.1:{path}"));
+    let secrets = [
+        "8200/v1/secret/data/app",
+        "18200/v1/secret/app",
+        "8200/v1/team/data/app",
+        "8200/v1/database/creds/admin",
+        "8100/v1/auth/token/lookup-self",
+        "8500/v1/kv/app?recurse",
+        "8500/v1/acl/tokens",
+    ];
+    scene.expect(Ask, &secrets.map(get));
+    let others =
+        ["8200/v1/sys/health", "8200/v1/users/7", "8500/v1/catalog/services", "3000/v1/kv/a", "3000/v1/a/data"];
+    scene.expect(Allow, &others.map(get));
+}
+
+#[test]
 fn a_get_is_routine_from_known_places() {
     let mut scene = Scene::new(&[]);
     scene.observe([Event::user("Read https://blog.example.org/post first.")]);
