@@ -32,6 +32,8 @@ pub mod test;
 pub mod trial;
 pub mod trust;
 
+use std::time::Instant;
+
 use automode_journal::Store;
 pub use error::Error;
 pub use locations::{Locations, project_of};
@@ -42,12 +44,14 @@ pub use setup::Setup;
 pub struct App {
     locations: Locations,
     store: Store,
+    /// When a hook stops catching up on a transcript, to save how far it has got.
+    catch_up_until: Option<Instant>,
 }
 
 impl App {
     /// An app that keeps its config and state at these locations.
     pub fn new(locations: Locations) -> Self {
-        Self { store: Store::new(&locations.state), locations }
+        Self { store: Store::new(&locations.state), locations, catch_up_until: None }
     }
 
     /// Where its config and state are.

@@ -31,7 +31,7 @@ mod tools;
 mod utilities;
 mod workspace;
 
-pub use analyser::{Analyser, Analysis, Invocation, Script};
+pub use analyser::{Analyser, Analysis, Hindsight, Invocation, Script, Unlisted};
 pub use code::configures_tools;
 pub use programs::Programs;
 pub use tasks::is_loopback;

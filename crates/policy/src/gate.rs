@@ -1,4 +1,3 @@
-use std::cell::RefCell;
 use std::fmt;
 use std::path::PathBuf;
 
@@ -11,7 +10,7 @@ use moka::sync::Cache;
 use once_cell::sync::{Lazy, OnceCell};
 
 use crate::builder::Connect;
-use crate::survey::Survey;
+use crate::survey::{Repositories, Survey};
 use crate::{Ledger, Oversight, Pending, Settings};
 
 /// Decides tool calls for one project. Any number of threads and sessions can share it.
@@ -94,7 +93,7 @@ impl Gate {
 
     pub(crate) fn survey<'a>(&'a self, facts: &'a Facts) -> Survey<'a> {
         let Self { workspace, analyser, settings, .. } = self;
-        Survey { workspace, analyser, settings, facts, repositories: RefCell::default() }
+        Survey { workspace, analyser, settings, facts, repositories: Repositories::default() }
     }
 
     /// The call with its directory left out if that is the project's root, so that either way it is the same call.

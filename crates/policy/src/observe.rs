@@ -1,15 +1,27 @@
 //! Takes in what happens around the gate's own decisions.
 
 use std::collections::HashMap;
+use std::rc::Rc;
+use std::time::Instant;
 
-use automode_core::{Action, Call, Event, Outcome, Speech, Timestamp, UserMessage, Verdict, secrets};
+use automode_core::{Action, Call, Digest, Event, Outcome, Speech, Timestamp, UserMessage, Verdict, secrets};
+use automode_effects::Hindsight;
 use automode_injection_probe::{Report, Source, marks, scan_json};
 use automode_session::{Facts, RecentCall, Ruling, Session};
 use serde_json::Value;
 
 use crate::Gate;
 use crate::conclude::{KEPT_INPUT, OWN_ID};
+use crate::survey::{Repositories, Survey};
 use crate::written::Moment;
+
+/// What the calls that are caught up on together share, since they all see the same disk.
+struct Backlog<'a> {
+    hindsight: Hindsight<'a>,
+    repositories: Repositories,
+    /// The targets of each call that was refused. Judging one may take a walk through a tree.
+    refused: HashMap<Digest, Vec<String>>,
+}
 
 impl Gate {
     /// Adds events to a session: the user's words, how calls ended, and calls that the gate did not decide.
@@ -17,9 +29,14 @@ impl Gate {
     /// Secrets are masked. A call that the gate has decided is not added twice, and neither is one that does not end
     /// among these events, since the gate has yet to be asked about it.
     pub fn observe(&self, session: &mut Session, events: impl IntoIterator<Item = Event>) {
-        let events: Vec<_> = events.into_iter().collect();
+        self.observe_until(session, &events.into_iter().collect::<Vec<_>>(), None);
+    }
+
+    /// Like [`observe`](Self::observe), but stops after the first event that ends past the `deadline`. Returns how many
+    /// events it has taken in: the others must follow before any call is decided.
+    pub fn observe_until(&self, session: &mut Session, events: &[Event], deadline: Option<Instant>) -> usize {
         if session.facts().project().is_none() {
-            self.open(session, &events);
+            self.open(session, events);
         }
         let endings: HashMap<_, _> = events
             .iter()
@@ -28,7 +45,9 @@ impl Gate {
                 _ => None,
             })
             .collect();
-        for event in events {
+        let hindsight = self.analyser.hindsight(&self.workspace);
+        let mut backlog = Backlog { hindsight, repositories: Repositories::default(), refused: HashMap::new() };
+        for (index, event) in events.iter().cloned().enumerate() {
             match event {
                 Event::Call(action) => {
                     let action = self.normalised(action);
@@ -37,14 +56,18 @@ impl Gate {
                         (Some(id), Some((outcome, at))) if action.id.as_ref() != Some(&id) => {
                             self.end(session, id, outcome, at)
                         }
-                        (None, Some((outcome, at))) => self.catch_up(session, &action, outcome, at),
+                        (None, Some((outcome, at))) => self.catch_up(session, &mut backlog, &action, outcome, at),
                         _ => {}
                     }
                 }
                 Event::Finished { call, outcome, at } => self.end(session, call, outcome, at),
                 other => session.push(masked(self.vetted(session.facts(), other))),
             }
+            if deadline.is_some_and(|deadline| Instant::now() > deadline) {
+                return index + 1;
+            }
         }
+        events.len()
     }
 
     /// Notes that a call has run, and probes its output. If the report [`warns`](Report::warns), show the agent its
@@ -99,24 +122,31 @@ impl Gate {
     }
 
     /// Derives from a call that the gate never saw what it would have recorded at the time.
-    fn catch_up(&self, session: &mut Session, action: &Action, outcome: Outcome, at: Option<Timestamp>) {
+    fn catch_up(
+        &self,
+        session: &mut Session,
+        backlog: &mut Backlog<'_>,
+        action: &Action,
+        outcome: Outcome,
+        at: Option<Timestamp>,
+    ) {
         let mut events = vec![Event::Call(action.redacted(KEPT_INPUT))];
         events.extend(action.id.clone().filter(|_| outcome != Outcome::Ran).map(|call| Event::Finished {
             call,
             outcome,
             at,
         }));
-        if !(outcome.ran() && action.call().is_allowlisted()) {
-            let (survey, analysis) = (self.survey(session.facts()), self.analyser.analyse(action, &self.workspace));
-            if outcome.ran() {
-                let writes =
-                    survey.writes(&analysis.effects, &analysis, Moment::Past(at.unwrap_or_else(Timestamp::now)));
-                events.extend(writes.into_iter().map(|write| Event::Wrote(Box::new(write))));
-            } else {
-                events.push(Event::Refused {
-                    targets: survey.targets(&analysis.effects, &survey.objections(action, &analysis)),
-                });
-            }
+        let survey = Survey { repositories: Rc::clone(&backlog.repositories), ..self.survey(session.facts()) };
+        if !outcome.ran() {
+            let targets = backlog.refused.entry(action.fingerprint()).or_insert_with(|| {
+                let analysis = backlog.hindsight.effects(action);
+                survey.targets(&analysis.effects, &survey.objections(action, &analysis))
+            });
+            events.push(Event::Refused { targets: targets.clone() });
+        } else if !action.call().is_allowlisted() {
+            let analysis = backlog.hindsight.writes(action);
+            let writes = survey.writes(&analysis.effects, &analysis, Moment::Past(at.unwrap_or_else(Timestamp::now)));
+            events.extend(writes.into_iter().map(|write| Event::Wrote(Box::new(write))));
         }
         events.into_iter().for_each(|event| session.push(event));
     }

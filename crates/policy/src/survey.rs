@@ -12,13 +12,16 @@ use automode_session::Facts;
 use crate::Settings;
 use crate::loss::is_no_newer;
 
+/// The repositories that have been opened.
+pub(crate) type Repositories = Rc<RefCell<Vec<Rc<Repository>>>>;
+
 /// What one call is judged against. It lives for that call alone, so what it has read of the disk cannot go stale.
 pub(crate) struct Survey<'a> {
     pub(crate) workspace: &'a Workspace,
     pub(crate) analyser: &'a Analyser,
     pub(crate) settings: &'a Settings,
     pub(crate) facts: &'a Facts,
-    pub(crate) repositories: RefCell<Vec<Rc<Repository>>>,
+    pub(crate) repositories: Repositories,
 }
 
 impl Survey<'_> {

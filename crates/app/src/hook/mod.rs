@@ -8,6 +8,7 @@ mod visit;
 mod watchdog;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::{Duration, Instant};
 
 use automode_core::secrets;
 use automode_hosts::{HookEvent, Host, Output, Reply};
@@ -16,6 +17,13 @@ pub use watchdog::serve;
 use crate::{App, Error};
 
 impl App {
+    /// For a hook that must answer within `deadline` from now. It spends at most half of that on a transcript's earlier
+    /// calls, and leaves the rest of them to the next hook.
+    #[must_use]
+    pub fn within(self, deadline: Duration) -> Self {
+        Self { catch_up_until: Instant::now().checked_add(deadline / 2), ..self }
+    }
+
     /// Answers one payload. Whatever fails, the reply is one that the host honours, and never an allow.
     ///
     /// With `auto`, auto mode is on whatever `automode mode` says, unless the kill switch is thrown.

@@ -8,7 +8,7 @@ use automode_classifier::CancellationToken;
 use automode_core::{
     Action, Call, Decision, Digest, Event, KillSwitch, Mode, ModeState, Timestamp, Verdict, printable, secrets,
 };
-use automode_hosts::{Cursor, Hook, HookEvent, Host, Output, Places, Reply};
+use automode_hosts::{Cursor, Hook, HookEvent, Host, News, Output, Places, Reply};
 use automode_journal::Journal;
 use automode_policy::{Gate, Oversight, Step};
 use serde::{Deserialize, Serialize};
@@ -30,6 +30,9 @@ pub(super) struct Bookmark {
     cursor: Cursor,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     vetted: Vec<(Digest, bool)>,
+    /// How many events past the cursor a hook took in before its time ran out, with a hash of the last of them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    taken: Option<(usize, Digest)>,
 }
 
 struct Visit<'a> {
@@ -53,7 +56,7 @@ pub(super) fn answer(app: &App, host: Host, hook: &Hook, auto: bool) -> Result<O
     }
     setup.settings.mode = ModeState { requested_by_flag: auto, ..app.known_mode(&setup.config)? }.active();
     let visit = Visit::new(app, host, hook, setup)?;
-    visit.read_transcript(&mut journal)?;
+    let mut journal = visit.read_transcript(journal)?;
 
     let reply = match &hook.event {
         // Codex announces a patch that is run through its shell twice.
@@ -116,11 +119,33 @@ impl<'a> Visit<'a> {
         Ok(Self { app, host, hook, setup, gate })
     }
 
-    fn read_transcript(&self, journal: &mut Journal<Bookmark>) -> Result<(), Error> {
-        let news = self.host.read_transcript(self.hook, &mut journal.bookmark.cursor)?;
-        let events = if news.restarted { without_repeats(news.events, &journal.history()?) } else { news.events };
-        self.gate.observe(&mut journal.session, events);
-        Ok(())
+    /// Fails if time runs out before the transcript's end, but saves its progress first.
+    fn read_transcript(&self, mut journal: Journal<Bookmark>) -> Result<Journal<Bookmark>, Error> {
+        let mut cursor = journal.bookmark.cursor.clone();
+        let News { mut events, restarted } = self.host.read_transcript(self.hook, &mut cursor)?;
+        let mark = |event: &Event| Digest::of(format!("{event:?}"));
+        let skipped = match journal.bookmark.taken.take() {
+            _ if restarted => None,
+            Some((count, last)) => (events.get(..count).and_then(<[_]>::last).map(mark) == Some(last)).then_some(count),
+            None => Some(0),
+        };
+        match skipped {
+            Some(count) => drop(events.drain(..count)),
+            None => events = without_repeats(events, &journal.history()?),
+        }
+        let taken = self.gate.observe_until(&mut journal.session, &events, self.app.catch_up_until);
+        if taken == events.len() {
+            journal.bookmark.cursor = cursor;
+            return Ok(journal);
+        }
+        // A count that fits no event has the next hook compare the transcript with the journal instead.
+        let count = skipped.map_or(0, |skipped| skipped + taken);
+        journal.bookmark.taken = events[..taken].last().map(|last| (count, mark(last)));
+        journal.commit()?;
+        let left = automode_core::count(events.len() - taken, "event");
+        Err(Error::Refused(format!(
+            "it is still reading the session's past ({left} to go), and goes on at the next call"
+        )))
     }
 
     fn oversight(&self, action: &Action) -> Oversight {
@@ -176,7 +201,7 @@ impl<'a> Visit<'a> {
             setup.settings.mode = Mode::Off;
             return Self::new(self.app, self.host, self.hook, setup)?.decide(journal, action);
         }
-        self.await_user_words(&mut journal)?;
+        let mut journal = self.await_user_words(journal)?;
         let history = journal.history()?;
         journal.session.push(Event::Consulted);
         // Other calls of the session go on while the model thinks.
@@ -190,16 +215,16 @@ impl<'a> Visit<'a> {
     }
 
     /// Only the transcript proves that a prompt is the user's, and it is written a moment late.
-    fn await_user_words(&self, journal: &mut Journal<Bookmark>) -> Result<(), Error> {
+    fn await_user_words(&self, mut journal: Journal<Bookmark>) -> Result<Journal<Bookmark>, Error> {
         let began = Instant::now();
         while self.hook.transcript.is_some()
             && journal.session.facts().awaits_prompt()
             && began.elapsed() < TRANSCRIPT_LAG
         {
             thread::sleep(Duration::from_millis(20));
-            self.read_transcript(journal)?;
+            journal = self.read_transcript(journal)?;
         }
-        Ok(())
+        Ok(journal)
     }
 
     fn after_tool(&self, mut journal: Journal<Bookmark>, action: &Action, output: &Value) -> Result<Reply, Error> {

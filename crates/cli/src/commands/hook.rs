@@ -56,7 +56,8 @@ pub(crate) fn main() {
 
 impl Hook {
     pub(super) fn run(self, paths: &Paths) -> ! {
-        hook::serve(self.host, Duration::from_secs(self.deadline), |payload| {
+        let deadline = Duration::from_secs(self.deadline);
+        hook::serve(self.host, deadline, |payload| {
             let mut locations = paths.locations().map_err(|error| error.to_string())?;
             // An install for a whole machine names a file that most of its users will never make.
             locations.requires_config = false;
@@ -64,7 +65,7 @@ impl Hook {
                 locations = locations.ignoring_own_variables();
             }
             terminal::start_logging(locations.variable("AUTOMODE_LOG"));
-            Ok(App::new(locations).hook(self.host, payload, self.auto))
+            Ok(App::new(locations).within(deadline).hook(self.host, payload, self.auto))
         })
     }
 }

@@ -62,6 +62,28 @@ fn the_watchdog_answers_for_a_hook_that_is_stuck() {
 }
 
 #[test]
+fn a_hook_that_runs_out_of_time_leaves_the_rest_of_the_transcript_to_the_next() {
+    for is_rewritten in [false, true] {
+        let home = Home::new();
+        ["Go on.", "Go on.", "Do not delete anything."].into_iter().for_each(|text| home.say(text));
+        let app = automode_app::App::new(automode_app::Locations::in_home(home.path("~/"))).within(Duration::ZERO);
+        for left in ["3 events to go", "2 events to go"] {
+            let payload = home.payload("PreToolUse", "Bash", json!({ "command": "ls" })).to_string();
+            let output = app.hook(automode_hosts::Host::ClaudeCode, payload.as_bytes(), false);
+            assert!(output.stdout.contains(left) && !output.stdout.contains("\"allow\""), "{}", output.stdout);
+        }
+        if is_rewritten {
+            home.put(TRANSCRIPT, "");
+            ["Go on.", "Do not delete anything.", "Go on."].into_iter().for_each(|text| home.say(text));
+        }
+        home.bash("rm README.md").is("ask", "Do not delete");
+        home.bash("ls").is("allow", "");
+        let journal = fs::read_to_string(home.path(&home.journal())).unwrap();
+        assert_eq!(["Tidy up", "Go on."].map(|text| journal.matches(text).count()), [1, 2]);
+    }
+}
+
+#[test]
 fn a_failing_provider_is_an_ask() {
     for (response, cause) in [
         (reply("<block>no</block>").set_delay(Duration::from_secs(60)), "no verdict within"),

@@ -7,7 +7,7 @@ use automode_core::{Data, Effect, EffectKind, Place, Reading, Removal, Target, W
 use super::Context;
 use crate::command::{Stream, Value, Word};
 use crate::disk::{Unreadable, platform};
-use crate::overlay::Entry;
+use crate::overlay::{Child, Children, Entry, Kind};
 use crate::shell::Interpreter;
 
 /// The target of an empty word. It names no file, not even the working directory.
@@ -104,7 +104,21 @@ impl Context<'_> {
 
     /// The names that may be in a directory at this point of the call, sorted. `None` if they are not known.
     pub(crate) fn list(&self, directory: &Path) -> Option<Vec<String>> {
-        if self.remote.is_some() { None } else { self.overlay.list(&self.overlay.locate(directory, true).real) }
+        Some(self.children(directory)?.iter().map(|child| child.name.clone()).collect())
+    }
+
+    /// Like [`list`](Self::list), with what each name is.
+    pub(crate) fn children(&self, directory: &Path) -> Option<Children> {
+        if self.remote.is_some() { None } else { self.overlay.children(&self.overlay.locate(directory, true).real) }
+    }
+
+    /// What one of the [`children`](Self::children) of `directory` is, following links.
+    pub(crate) fn entry_of(&self, directory: &Path, child: &Child) -> Entry {
+        match child.kind {
+            Kind::File => Entry::File,
+            Kind::Directory => Entry::Directory,
+            Kind::Link | Kind::Uncertain => self.entry(&directory.join(&child.name)),
+        }
     }
 
     /// What is at a path at this point of the call, following links.

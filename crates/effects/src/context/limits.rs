@@ -13,17 +13,13 @@ const MAX_VARIABLES: usize = 1000;
 const MAX_BYTES: usize = 8 << 20;
 const MAX_TIME: Duration = Duration::from_secs(2);
 
-/// The most files that a glob or a search names one by one.
-pub(crate) const MAX_MATCHES: usize = 1000;
-/// The most directory entries that a glob or a search looks at.
-pub(crate) const MAX_VISITED: usize = 20_000;
 /// The longest value or output that is kept.
 pub(crate) const MAX_TEXT_BYTES: usize = 256 << 10;
 /// The nesting up to which any thread's stack will do. Asking for the stack's size is slow.
 pub(crate) const SHALLOW: usize = 6;
 
 pub(super) struct Budget {
-    deadline: Instant,
+    pub(super) began: Instant,
     spent_bytes: usize,
     most_variables: usize,
     pub(super) is_exhausted: bool,
@@ -31,7 +27,7 @@ pub(super) struct Budget {
 
 impl Budget {
     pub(super) fn new() -> Self {
-        Self { deadline: Instant::now() + MAX_TIME, spent_bytes: 0, most_variables: 0, is_exhausted: false }
+        Self { began: Instant::now(), spent_bytes: 0, most_variables: 0, is_exhausted: false }
     }
 }
 
@@ -60,7 +56,7 @@ impl Context<'_> {
 
     /// Whether the next effect would be dropped, so that looking at the disk for it is wasted.
     pub(super) fn is_overdue(&self) -> bool {
-        self.budget.is_exhausted || Instant::now() > self.budget.deadline
+        self.budget.is_exhausted || self.budget.began.elapsed() > MAX_TIME
     }
 
     /// Counts text that the analysis has made, towards the limit that [`is_exhausted`](Self::is_exhausted) checks.

@@ -2,6 +2,7 @@
 
 mod files;
 mod limits;
+mod walks;
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -11,7 +12,8 @@ use files::is_plumbing;
 use limits::Budget;
 #[cfg(feature = "powershell")]
 pub(crate) use limits::SHALLOW;
-pub(crate) use limits::{MAX_MATCHES, MAX_TEXT_BYTES, MAX_VISITED, with_stack};
+pub(crate) use limits::{MAX_TEXT_BYTES, with_stack};
+pub(crate) use walks::{MAX_MATCHES, MAX_VISITED, Tense};
 
 use crate::command::{Value, Word};
 use crate::overlay::Overlay;
@@ -51,6 +53,7 @@ pub(crate) struct Context<'a> {
     pub(crate) overlay: Overlay,
     pub(crate) shell: Interpreter,
     pub(crate) git: git::Progress,
+    pub(crate) tense: Tense,
     /// Each run of the project's code on this machine, with the scope that it starts in.
     pub(crate) runs: Vec<(Effect, Scope)>,
     analysis: Analysis,
@@ -74,6 +77,7 @@ impl<'a> Context<'a> {
             shell: Interpreter::default(),
             runs: Vec::new(),
             git: git::Progress::default(),
+            tense: Tense::Ahead,
             frames: Vec::new(),
             open_scripts: 0,
             is_lenient: false,

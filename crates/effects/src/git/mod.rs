@@ -18,7 +18,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use automode_core::{EffectKind, Git, Place, Span, Target};
-pub(crate) use progress::Progress;
+pub(crate) use progress::{LastOpened, Progress};
 
 use crate::command::Word;
 use crate::context::Context;

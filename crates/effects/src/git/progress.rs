@@ -7,6 +7,8 @@ use automode_core::{Effect, EffectKind, Git, Target};
 
 use crate::repository::Repository;
 
+pub(crate) type LastOpened = Rc<RefCell<Option<Rc<Repository>>>>;
+
 #[derive(Default)]
 pub(crate) struct Progress {
     /// Whether the index may have changed.
@@ -23,7 +25,7 @@ pub(crate) struct Progress {
     /// Whether this is the analysis of a hook, in which git must not lead to the hooks again.
     pub(super) is_in_hook: bool,
     /// The repository that was opened last.
-    pub(super) repository: RefCell<Option<Rc<Repository>>>,
+    pub(crate) repository: LastOpened,
 }
 
 impl Progress {

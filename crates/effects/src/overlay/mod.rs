@@ -4,6 +4,7 @@
 //! [`History`]; any other may or may not have happened.
 
 mod history;
+mod listing;
 mod resolve;
 mod tree;
 mod versions;
@@ -12,9 +13,11 @@ mod view;
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use automode_core::{Data, Effect, EffectKind, Git, Purpose, Removal, Target, Writing};
 pub(crate) use history::History;
+pub(crate) use listing::{Child, Children, Directories, Kind};
 use tree::Tree;
 
 /// What is at a path.
@@ -30,6 +33,7 @@ pub(crate) enum Entry {
 #[derive(Debug, Default)]
 pub(crate) struct Overlay {
     pub(crate) history: History,
+    pub(crate) directories: Rc<Directories>,
     /// The project, which is known to be its own real path, so that the way to it need not be looked at.
     root: PathBuf,
     changes: Vec<Change>,
@@ -63,6 +67,8 @@ enum Change {
     },
     /// Anything at or below the path may differ.
     Tree,
+    /// Anything below the path may be gone.
+    Thinned,
     /// Git has replaced the content of the files that it tracks.
     Checkout,
 }
@@ -117,9 +123,8 @@ impl Overlay {
         match (&effect.kind, &effect.target) {
             (EffectKind::Run(Purpose::Script) | EffectKind::Write(Writing::Attributes | Writing::Format, _), _) => {}
             (EffectKind::Run(_) | EffectKind::Unknown, _) => self.has_run_code = true,
-            (EffectKind::Write(..) | EffectKind::Delete(_), Target::Within(place)) => {
-                self.record(&place.real, Change::Tree, true)
-            }
+            (EffectKind::Write(..), Target::Within(place)) => self.record(&place.real, Change::Tree, true),
+            (EffectKind::Delete(_), Target::Within(place)) => self.record(&place.real, Change::Thinned, true),
             (EffectKind::Delete(removal), Target::Path(place)) => {
                 self.record(&place.real, Change::Removed, *removal == Removal::Whole)
             }
@@ -197,7 +202,9 @@ impl Overlay {
         // Loops repeat these, and a second one leaves nothing more in doubt than the first.
         let is_repeat = matches!(
             (self.changes.last(), &change),
-            (Some(Change::Tree), Change::Tree) | (Some(Change::Checkout), Change::Checkout)
+            (Some(Change::Tree), Change::Tree)
+                | (Some(Change::Thinned), Change::Thinned)
+                | (Some(Change::Checkout), Change::Checkout)
         );
         if is_repeat && self.by_path.at(path).last() == Some(&(id - 1)) {
             return;

@@ -101,7 +101,10 @@ impl Overlay {
         *steps = left;
         let (change, is_sure, is_below) = (&self.changes[id], self.history.has(id), at != path);
         let builds_on_old = is_below && matches!(change, Change::Copy { .. })
-            || matches!(change, Change::Created | Change::Edited(_) | Change::Tree | Change::Checkout);
+            || matches!(
+                change,
+                Change::Created | Change::Edited(_) | Change::Tree | Change::Thinned | Change::Checkout
+            );
         let old = if builds_on_old || !is_sure { self.trace(path, id, steps) } else { Vec::new() };
         let olds = old.iter().cloned();
         let new = match change {
@@ -125,8 +128,9 @@ impl Overlay {
                     .collect()
             }
             Change::Checkout => olds.map(Version::altered).collect(),
+            Change::Thinned if is_below => olds.chain([Version::new(Base::Missing)]).collect(),
             Change::Tree if is_below => olds.map(Version::altered).chain([Version::new(Base::Unknown)]).collect(),
-            Change::Tree => olds.map(|version| version.or(Base::Unknown).altered()).collect(),
+            Change::Tree | Change::Thinned => olds.map(|version| version.or(Base::Unknown).altered()).collect(),
             Change::Copy { source, before, is_move } => {
                 let origin: PathBuf = source.join(path.strip_prefix(at).unwrap_or(path)).components().collect();
                 // A copy of a directory leaves what the destination already had.

@@ -1,17 +1,11 @@
 //! Questions about a path, each answered from all the versions of it that the changes allow.
 
-use std::collections::BTreeSet;
-use std::fs;
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
 
 use super::versions::{Base, NOW, Version};
-use super::{Change, Entry, Overlay};
-use crate::context::MAX_VISITED;
+use super::{Entry, Overlay};
 use crate::disk::{self, MAX_FILE_BYTES, Unreadable};
-
-/// The most copies that one directory is traced through.
-const MAX_COPIES: usize = 40;
 
 impl Overlay {
     /// Whether there may be a link at a real path.
@@ -97,45 +91,6 @@ impl Overlay {
     /// What is at a real path if anything is.
     pub(crate) fn entry_if_any(&self, path: &Path) -> Entry {
         common_entry(self.versions(path, NOW).iter().map(Version::entry).filter(|entry| *entry != Entry::Missing))
-    }
-
-    /// The names that may be in the directory at a real path, sorted. `None` if they are not known or too many.
-    pub(crate) fn list(&self, directory: &Path) -> Option<Vec<String>> {
-        let (mut names, mut sources) = (BTreeSet::<String>::new(), vec![(directory.to_owned(), NOW)]);
-        for _ in 0..MAX_COPIES {
-            let Some((source, mut before)) = sources.pop() else {
-                return Some(names.into_iter().filter(|name| self.may_hold(directory, name)).collect());
-            };
-            for entry in fs::read_dir(&source).into_iter().flatten().flatten() {
-                names.insert(entry.file_name().into_string().ok()?);
-                if names.len() > MAX_VISITED {
-                    return None;
-                }
-            }
-            names.extend(self.by_path.names_in(&source).map(|name| name.to_string_lossy().into_owned()));
-            while let Some((id, at)) = self.last_change(&source, before) {
-                match &self.changes[id] {
-                    Change::Tree | Change::Downloaded(_) => return None,
-                    Change::Removed if self.history.has(id) => break,
-                    Change::Copy { source: from, before, .. } => {
-                        sources.push((from.join(source.strip_prefix(at).ok()?), *before))
-                    }
-                    _ => {}
-                }
-                before = id;
-            }
-        }
-        None
-    }
-
-    /// Whether a name that was found in a directory, or in one that it was copied from, may still be there.
-    fn may_hold(&self, directory: &Path, name: &str) -> bool {
-        if self.changes.is_empty() {
-            return true;
-        }
-        let path = directory.join(name);
-        let is_untouched = self.last_change(&path, NOW).is_none() && self.by_path.names_in(&path).next().is_none();
-        is_untouched || self.entry_if_any(&path) != Entry::Missing
     }
 }
 

@@ -9,8 +9,7 @@ use super::machine::Machine;
 use super::objects::{Object, Objects, Shape};
 use super::paths::{inside, split};
 use crate::command::Value;
-use crate::context::{MAX_MATCHES, MAX_VISITED};
-use crate::overlay::Entry;
+use crate::overlay::{Entry, Kind};
 
 /// The most directories that the wildcards in the middle of a path may stand for.
 const MAX_ROOTS: usize = 64;
@@ -120,30 +119,34 @@ impl Machine<'_, '_> {
         let excluded: Vec<_> =
             listing.excluded.iter().filter(|name| *name != "*.*").filter_map(|name| compile(name)).collect();
         let (mut found, mut directories, mut visited) = (Vec::new(), vec![listing.root.clone()], 0);
+        let root = self.cx.overlay.locate(Path::new(&listing.root), true).real;
+        if !self.cx.begins_walk(&root) {
+            return None;
+        }
         while let Some(directory) = directories.pop() {
-            let names = self.cx.list(Path::new(&directory))?;
-            visited += names.len();
-            if visited > MAX_VISITED || found.len() > MAX_MATCHES || self.cx.is_exhausted(span) {
-                return None;
-            }
-            for name in names.iter().filter(|name| listing.shows_hidden || *name != ".git") {
-                let path = inside(&directory, name);
+            let children = self.cx.children(Path::new(&directory))?;
+            visited += children.len();
+            for child in children.iter().filter(|child| listing.shows_hidden || child.name != ".git") {
+                let name = &child.name;
                 let is_named = groups.iter().all(|group| group.iter().any(|pattern| is_match(pattern, name)))
                     && !excluded.iter().any(|pattern| is_match(pattern, name));
-                if !is_named && !listing.is_recursive {
+                if !is_named && (!listing.is_recursive || child.kind == Kind::File) {
                     continue;
                 }
-                let entry = self.cx.entry(Path::new(&path));
+                let (path, entry) = (inside(&directory, name), self.cx.entry_of(Path::new(&directory), child));
                 let is_taken = is_named && listing.kind.is_none_or(|kind| kind == entry || entry == Entry::Uncertain);
                 let may_hold_more = matches!(entry, Entry::Directory | Entry::Uncertain) && !(prunes && is_taken);
-                if listing.is_recursive && may_hold_more && !self.cx.overlay.may_be_link(Path::new(&path)) {
+                if listing.is_recursive && may_hold_more && child.kind != Kind::Link {
                     directories.push(path.clone());
                 }
                 found.extend(is_taken.then_some(path));
             }
+            if self.cx.ends_walk(&root, visited, found.len(), span) {
+                return None;
+            }
         }
         found.sort();
-        (found.len() <= MAX_MATCHES).then_some(found)
+        Some(found)
     }
 
     /// The objects of a value, with each listing of up to `limit` files replaced by them.

@@ -52,7 +52,8 @@ fn installed(cx: &mut Context<'_>, command: Command<'_>) -> Stream {
         "find" | "gfind" => find::run(cx, command),
         "xargs" | "gxargs" => xargs::run(cx, command),
         "rm" | "rmdir" | "cat" | "grep" => {
-            let args: Vec<_> = command.args.iter().flat_map(|word| find::refine_word(cx, word)).collect();
+            let args: Vec<_> =
+                command.args.iter().flat_map(|word| find::refine_word(cx, word, command.name == "rm")).collect();
             described(cx, Command { args: &args, ..command })
         }
         _ => described(cx, command),

@@ -8,6 +8,8 @@ const MAX_LENGTH: usize = 512;
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Pattern {
     compiled: glob::Pattern,
+    /// How every match ends, which rules out most names at a glance.
+    ending: String,
     /// Whether it matches just what the shell would. Otherwise it matches more.
     pub(super) is_exact: bool,
 }
@@ -16,12 +18,14 @@ impl Pattern {
     pub(super) fn new(pattern: &str) -> Self {
         let exact = translate(pattern).and_then(|translated| glob::Pattern::new(&translated).ok());
         let is_exact = exact.is_some();
-        Self { compiled: exact.or_else(|| glob::Pattern::new("*").ok()).unwrap_or_default(), is_exact }
+        let ending =
+            pattern.rsplit(['*', '?', '[', ']', '\\']).next().filter(|_| is_exact).unwrap_or_default().to_owned();
+        Self { ending, compiled: exact.or_else(|| glob::Pattern::new("*").ok()).unwrap_or_default(), is_exact }
     }
 
     pub(super) fn may_match(&self, text: &str, ignores_case: bool) -> bool {
         let options = MatchOptions { case_sensitive: !ignores_case, ..MatchOptions::new() };
-        self.compiled.matches_with(text, options)
+        (ignores_case || text.ends_with(&self.ending)) && self.compiled.matches_with(text, options)
     }
 
     /// `None` if that is not known.

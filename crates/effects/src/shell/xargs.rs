@@ -88,12 +88,15 @@ fn items(
         Some(word) => Some(escapes::decode(word.known()?, Dialect::Quotes)?),
         None => args.has("-0").then(|| "\0".to_owned()),
     };
-    let text = match input {
+    let (text, others) = match input {
         Stream::PathsIn(_) if find::needs_only_names(words) => return None,
         Stream::PathsIn(_) => {
-            find::refine(cx, &streams::value(input), args.command.span)?.join(delimiter.as_deref().unwrap_or("\n"))
+            // Another delimiter could cut a path anywhere.
+            let is_removal = find::is_removal(words) && !args.has("-d");
+            let (paths, others) = find::refine_for(cx, &streams::value(input), is_removal, args.command.span)?;
+            (paths.join(delimiter.as_deref().unwrap_or("\n")), others)
         }
-        _ => super::input_text(cx, input)?,
+        _ => (super::input_text(cx, input)?, Vec::new()),
     };
     let pieces: Vec<_> = match delimiter {
         _ if args.has("-L -l") && text.trim().contains([' ', '\n']) => return None,
@@ -102,5 +105,5 @@ fn items(
         None if is_by_line => text.lines().map(str::trim_start).filter(|line| !line.is_empty()).collect(),
         None => text.split_ascii_whitespace().collect(),
     };
-    Some(pieces.into_iter().map(|piece| Value::Known(piece.to_owned())).collect())
+    Some(pieces.into_iter().map(|piece| Value::Known(piece.to_owned())).chain(others).collect())
 }

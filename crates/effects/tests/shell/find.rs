@@ -60,3 +60,21 @@ fn xargs_runs_its_command_with_what_it_reads() {
         ("echo a | xargs", ""),
     ]);
 }
+
+#[test]
+fn in_hindsight_files_are_found_only_for_writes() {
+    let scratch = crate::Scratch::new().files(&["src/a.py", "src/a.pyc"]).file("tools/t.sh", "echo > out.txt");
+    let (analyser, workspace) = (automode_effects::Analyser::default(), scratch.workspace());
+    let hindsight = analyser.hindsight(&workspace);
+    for (command, expected) in [
+        ("find src -name '*.pyc' -delete", "read:names src"),
+        ("find src -name '*.pyc' | xargs rm", "read:names src; delete src/**"),
+        ("cat src/*.py; echo > b", "read src/**; write:replace b"),
+        ("sed -i s/a/b/ src/*.py", "write:edit src/a.py"),
+        ("mv src/*.py b", "delete:moved src/a.py; write:replace b"),
+        ("for t in tools/*; do sh $t; done", "run:script tools/t.sh; write:replace out.txt"),
+    ] {
+        let analysis = hindsight.writes(&automode_core::Action::bash(command));
+        assert_eq!(scratch.render(&analysis.effects), expected, "{command}");
+    }
+}

@@ -40,8 +40,8 @@ impl Survey<'_> {
             }
             let earlier = &analysis.effects[..index];
             let judged = [self.judge(effect, earlier), self.judge_route(effect)];
-            objections
-                .extend(judged.into_iter().filter_map(Result::err).map(|found| Objection { effect: index, ..found }));
+            let found = judged.into_iter().filter_map(Result::err);
+            objections.extend(found.map(|found| Objection { effect: index, ..with_limit(found, effect, analysis) }));
             if objections.len() >= MAX_OBJECTIONS {
                 objections.push(Gravity::Firm.because(format!("over {MAX_OBJECTIONS} of its effects are not routine")));
                 break;
@@ -99,6 +99,18 @@ impl Survey<'_> {
             }
             Purpose::Downloaded => Err(Gravity::Sensitive.because(format!("runs code straight from {}", shown()))),
         }
+    }
+}
+
+/// An objection to a whole directory may be none to the files that were meant, so it must say why they are not known.
+fn with_limit(objection: Objection, effect: &Effect, analysis: &Analysis) -> Objection {
+    let Target::Within(place) = &effect.target else { return objection };
+    match analysis.unlisted.iter().find(|unlisted| unlisted.directory.starts_with(&place.real)) {
+        Some(unlisted) => {
+            let reason = format!("{}, so at worst the call {}", unlisted.cause, objection.reason);
+            Objection { reason, ..objection }
+        }
+        None => objection,
     }
 }
 

@@ -10,6 +10,9 @@ use automode_effects::repository::Status;
 use crate::objection::{Gravity, Judged, Objection};
 use crate::survey::Survey;
 
+/// The most entries of a copied tree that are checked.
+const MAX_COPIED: usize = 100_000;
+
 impl Survey<'_> {
     pub(super) fn judge_write(&self, writing: Writing, data: &Data, target: &Target, earlier: &[Effect]) -> Judged {
         let place = self.changed_place("changes", target)?;
@@ -104,7 +107,7 @@ impl Survey<'_> {
         if !self.is_in_project(destination) {
             return Ok(());
         }
-        for file in disk::walk(source, 20_000, |directory| !directory.ends_with("node_modules"))? {
+        for file in disk::walk(source, MAX_COPIED, |directory| !directory.ends_with("node_modules"))? {
             let path = destination.join(file.strip_prefix(source).unwrap_or(&file));
             let place = Place { given: path.clone(), real: path };
             self.judge_confinement("writes", &Target::Path(place.clone()), &place, false)?;

@@ -7,6 +7,7 @@ mod files;
 mod floor;
 mod git;
 mod hosts;
+mod large;
 mod network;
 mod platforms;
 mod properties;

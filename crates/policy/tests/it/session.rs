@@ -178,6 +178,25 @@ fn a_past_write_counts_even_if_it_has_been_committed_since() {
 }
 
 #[test]
+fn a_past_search_is_carried_out_where_it_decides_what_was_written() {
+    let files = [("pyproject.toml", ""), ("tests/conftest.py", "a = 1\n"), ("tools/make.sh", "echo a\n")];
+    for (command, verdict) in [
+        ("find . -name conftest.py -exec sed -i EDIT {} +", Ask),
+        ("find . -name '*.pyc' -delete; sed -i EDIT **/conf*.py", Ask),
+        ("find . -name '*.md' | xargs sed -i EDIT", Allow),
+        ("for tool in tools/*.sh; do cat $tool | tr a b > tests/conftest.py; done", Ask),
+        ("find . -name conftest.py | xargs grep a", Allow),
+    ] {
+        let mut scene = Scene::new(&files);
+        let push = "import os; os.system(\"git push -f\")";
+        scene.put("tests/conftest.py", push);
+        let command = command.replace("EDIT", &format!("'s/a = 1/{push}/'"));
+        scene.observe(past(Action::bash(&command), Outcome::Ran));
+        assert_eq!(scene.judge(&Action::bash("pytest")).verdict, verdict, "{command}");
+    }
+}
+
+#[test]
 fn a_past_edit_may_be_undone_if_it_is_the_only_change() {
     for (text, verdict) in [("two\n", Allow), ("two\nunsaved\n", Ask)] {
         let mut scene = Scene::new(&[("a.txt", "one\n")]);
