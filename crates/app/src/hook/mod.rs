@@ -3,7 +3,7 @@
 mod fault;
 mod ledger;
 mod model_check;
-mod repeats;
+mod transcript;
 mod visit;
 mod watchdog;
 

@@ -1,14 +1,13 @@
 //! One hook process's visit to a session.
 
 use std::path::{Path, PathBuf};
-use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use automode_classifier::CancellationToken;
 use automode_core::{
     Action, Call, Decision, Digest, Event, KillSwitch, Mode, ModeState, Timestamp, Verdict, printable, secrets,
 };
-use automode_hosts::{Cursor, Hook, HookEvent, Host, News, Output, Places, Reply};
+use automode_hosts::{Cursor, Hook, HookEvent, Host, Output, Places, Reply};
 use automode_journal::Journal;
 use automode_policy::{Gate, Oversight, Step};
 use serde::{Deserialize, Serialize};
@@ -16,31 +15,28 @@ use serde_json::Value;
 
 use super::ledger::StoredLedger;
 use super::model_check;
-use super::repeats::without_repeats;
 use crate::config::Broken;
 use crate::{App, Error, Setup, block_on, project_of};
 
-/// How long a transcript may trail the hook.
-const TRANSCRIPT_LAG: Duration = Duration::from_millis(400);
 const TORN: &str = "automode: the journal's last entry was cut short by a crash or a full disk, and is left out\n";
 
 /// What the hook keeps beside a session's events.
 #[derive(Clone, Default, Deserialize, PartialEq, Serialize)]
 pub(super) struct Bookmark {
-    cursor: Cursor,
+    pub(super) cursor: Cursor,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     vetted: Vec<(Digest, bool)>,
     /// How many events past the cursor a hook took in before its time ran out, with a hash of the last of them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    taken: Option<(usize, Digest)>,
+    pub(super) taken: Option<(usize, Digest)>,
 }
 
-struct Visit<'a> {
-    app: &'a App,
-    host: Host,
-    hook: &'a Hook,
+pub(super) struct Visit<'a> {
+    pub(super) app: &'a App,
+    pub(super) host: Host,
+    pub(super) hook: &'a Hook,
     setup: Setup,
-    gate: Gate,
+    pub(super) gate: Gate,
 }
 
 pub(super) fn answer(app: &App, host: Host, hook: &Hook, auto: bool) -> Result<Output, Error> {
@@ -119,35 +115,6 @@ impl<'a> Visit<'a> {
         Ok(Self { app, host, hook, setup, gate })
     }
 
-    /// Fails if time runs out before the transcript's end, but saves its progress first.
-    fn read_transcript(&self, mut journal: Journal<Bookmark>) -> Result<Journal<Bookmark>, Error> {
-        let mut cursor = journal.bookmark.cursor.clone();
-        let News { mut events, restarted } = self.host.read_transcript(self.hook, &mut cursor)?;
-        let mark = |event: &Event| Digest::of(format!("{event:?}"));
-        let skipped = match journal.bookmark.taken.take() {
-            _ if restarted => None,
-            Some((count, last)) => (events.get(..count).and_then(<[_]>::last).map(mark) == Some(last)).then_some(count),
-            None => Some(0),
-        };
-        match skipped {
-            Some(count) => drop(events.drain(..count)),
-            None => events = without_repeats(events, &journal.history()?),
-        }
-        let taken = self.gate.observe_until(&mut journal.session, &events, self.app.catch_up_until);
-        if taken == events.len() {
-            journal.bookmark.cursor = cursor;
-            return Ok(journal);
-        }
-        // A count that fits no event has the next hook compare the transcript with the journal instead.
-        let count = skipped.map_or(0, |skipped| skipped + taken);
-        journal.bookmark.taken = events[..taken].last().map(|last| (count, mark(last)));
-        journal.commit()?;
-        let left = automode_core::count(events.len() - taken, "event");
-        Err(Error::Refused(format!(
-            "it is still reading the session's past ({left} to go), and goes on at the next call"
-        )))
-    }
-
     fn oversight(&self, action: &Action) -> Oversight {
         let hook = self.hook;
         // With auto mode off nothing but reading may run unasked, and a sandbox alone does not ask.
@@ -212,19 +179,6 @@ impl<'a> Visit<'a> {
         let decision = self.gate.conclude(&mut journal.session, *pending, review);
         journal.commit()?;
         Ok(decision)
-    }
-
-    /// Only the transcript proves that a prompt is the user's, and it is written a moment late.
-    fn await_user_words(&self, mut journal: Journal<Bookmark>) -> Result<Journal<Bookmark>, Error> {
-        let began = Instant::now();
-        while self.hook.transcript.is_some()
-            && journal.session.facts().awaits_prompt()
-            && began.elapsed() < TRANSCRIPT_LAG
-        {
-            thread::sleep(Duration::from_millis(20));
-            journal = self.read_transcript(journal)?;
-        }
-        Ok(journal)
     }
 
     fn after_tool(&self, mut journal: Journal<Bookmark>, action: &Action, output: &Value) -> Result<Reply, Error> {
