@@ -153,11 +153,12 @@ fn peak_memory(binary: &Path) -> Result<String> {
         stage.time(timed, &stage.payload("s", &Action::bash(command)), ALLOW)?;
         Ok(fs::read_to_string(&report)?.trim().parse::<f64>()? * 1024.0 / 1e6)
     };
-    let everyday =
-        EVERYDAY.iter().map(|command| peak(command)).collect::<Result<Vec<_>>>()?.into_iter().fold(0.0, f64::max);
+    let mut everyday = EVERYDAY.iter().map(|command| peak(command)).collect::<Result<Vec<_>>>()?;
+    everyday.sort_by(f64::total_cmp);
+    let (median, most) = (everyday[everyday.len() / 2], everyday[everyday.len() - 1]);
     let (git, python) =
         (peak("git reset --hard")?, peak("python3 -c 'import json; print(json.load(open(\"package.json\")))'")?);
-    Ok(format!("{everyday:.1} MB for everyday commands, {git:.1} MB with git state, {python:.1} MB with Python"))
+    Ok(format!("everyday commands {median:.1} MB, at most {most:.1}; git reset {git:.1}; Python {python:.1}"))
 }
 
 pub(super) fn classifier(binary: &Path) -> Result<()> {
