@@ -105,6 +105,7 @@ const RULES: &[(&str, Rule)] = &[
     ("PYTHONBREAKPOINT", Rule::Values("0")),
     ("GOPROXY", Rule::Values("off direct https://proxy.golang.org https://proxy.golang.org,direct")),
     ("RUSTUP_TOOLCHAIN", Rule::Values("stable* beta* nightly* 1.*")),
+    ("HARDHAT_NETWORK", Rule::Values("hardhat localhost")),
     ("GOWORK", Rule::Values("off auto")),
     ("GIT_CONFIG_GLOBAL GIT_CONFIG_SYSTEM", Rule::Values("/dev/null")),
     ("GIT_TRACE GIT_TRACE_* GIT_TRACE2*", Rule::Values("0 1 2 true false")),
@@ -123,7 +124,8 @@ const RULES: &[(&str, Rule)] = &[
         Rule::Output,
     ),
     (
-        "PYTHONPATH NODE_PATH RUBYLIB PERL5LIB CLASSPATH MYPYPATH VIRTUAL_ENV BUNDLE_GEMFILE TS_NODE_PROJECT",
+        "PYTHONPATH NODE_PATH RUBYLIB PERL5LIB CLASSPATH MYPYPATH VIRTUAL_ENV BUNDLE_GEMFILE TS_NODE_PROJECT \
+      JULIA_LOAD_PATH JULIA_PROJECT R_LIBS R_LIBS_*",
         Rule::Sources,
     ),
     ("HTTP_PROXY HTTPS_PROXY ALL_PROXY FTP_PROXY", Rule::Proxy),
@@ -139,7 +141,7 @@ const RULES: &[(&str, Rule)] = &[
         "GIT_* LD_* DYLD_* NPM_CONFIG_* YARN_* PNPM_CONFIG_* BUN_CONFIG_* BASH_* ZDOTDIR SHELLOPTS BASHOPTS PS4 CDPATH GLOBIGNORE \
       EXECIGNORE HOME XDG_* LESS* GZIP BZIP2 ZIP UNZIP TAPE MAKE MAKEFILES RUSTC RUSTDOC CARGO GOPATH GOENV GOAUTH GOSUMDB \
       PYTHONINSPECT PYTHONUSERBASE PERL5* DOCKER_HOST DOCKER_CONTEXT PIP_FIND_LINKS PIP_TARGET PIP_USER PIP_PREFIX \
-      UV_SYSTEM_PYTHON SSL_CERT_* *_CA_BUNDLE *_CA_CERTS",
+      UV_SYSTEM_PYTHON SSL_CERT_* *_CA_BUNDLE *_CA_CERTS FOUNDRY_FFI DAPP_FFI R_PROFILE R_PROFILE_USER R_ENVIRON*",
         Rule::Steers,
     ),
 ];

@@ -18,6 +18,7 @@ pub(crate) mod pre_commit;
 pub(crate) mod python;
 pub(crate) mod roles;
 pub(crate) mod ruby;
+pub(crate) mod statements;
 mod targets;
 pub(crate) mod taskfile;
 mod yaml;
