@@ -48,4 +48,7 @@ pub struct Hazard {
     pub line: String,
     /// Identifies this content in this file.
     pub digest: Digest,
+    /// Whether it only says which packages to fetch, or from where.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_about_packages: bool,
 }

@@ -30,6 +30,10 @@ pub(crate) fn analyse(cx: &mut Context<'_>, action: &Action) {
             }
         }
         Call::Write { path, content } => cx.write(&path_word(cx, path), Writing::Replace, Data::Text(content.into())),
+        // The call does not hold the cell that it deletes, so the transcript cannot bring that back.
+        Call::Edit { path, .. } if action.input.get("edit_mode").is_some_and(|mode| mode == "delete") => {
+            cx.write(&path_word(cx, path), Writing::Edit, Data::Opaque);
+        }
         Call::Edit { path, replacements } => {
             let edits = replacements.iter().map(|edit| (edit.old.into(), edit.new.into(), edit.all));
             cx.write(&path_word(cx, path), Writing::Edit, Data::Edits(edits.collect()));

@@ -82,8 +82,8 @@ impl Survey<'_> {
         });
         let mut objections: Vec<Objection> = Vec::new();
         for suspect in earlier.chain(fresh).filter(|suspect| !suspect.hazards.is_empty()) {
-            let Some(run) = runs.iter().find(|run| self.may_load(run, &suspect)) else { continue };
             for hazard in suspect.hazards {
+                let Some(run) = runs.iter().find(|run| self.may_load(run, &suspect, hazard)) else { continue };
                 let clearance = Clearance::Code(hazard.digest.clone());
                 let is_raised = objections.iter().any(|objection| objection.clears.contains(&clearance));
                 if is_raised || self.facts.is_cleared(&clearance) || !suspect.still_has(hazard) {
@@ -104,7 +104,7 @@ impl Survey<'_> {
     }
 
     /// Whether a run could execute a file, or act on it. It errs towards yes.
-    fn may_load(&self, run: &Run<'_>, suspect: &Suspect<'_>) -> bool {
+    fn may_load(&self, run: &Run<'_>, suspect: &Suspect<'_>, hazard: &Hazard) -> bool {
         let Run { purpose, program, .. } = *run;
         if purpose == Purpose::Script {
             // A script that is run directly has been read in full, so only its origin is left to object to. Of one that
@@ -140,7 +140,10 @@ impl Survey<'_> {
             relative.split(|c: char| !c.is_alphanumeric()).any(|word| starts.iter().any(|it| word.starts_with(it)))
         };
         match purpose {
-            _ if is_manifest(&relative) => is_install || !is_listed(FETCHED_ON_DEMAND, extension),
+            _ if is_manifest(&relative) => {
+                let is_setting = !hazard.is_about_packages && !hazard.line.is_empty();
+                is_install || is_setting || !is_listed(FETCHED_ON_DEMAND, extension)
+            }
             _ if is_install => has_word(TOOL_TIME) || relative.contains("install"),
             Purpose::Build | Purpose::Lint if is_listed(COMPILED, extension) => {
                 extension != "go" && has_word(COMPILE_TIME)

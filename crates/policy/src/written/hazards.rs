@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::Path;
 
-use automode_core::{Digest, Effect, EffectKind, Hazard, Target, Written, abridge, is_listed, secrets};
+use automode_core::{Digest, Effect, EffectKind, Hazard, Target, Transfer, Written, abridge, is_listed, secrets};
 use automode_effects::disk;
 
 use super::{Revision, dependencies, is_manifest};
@@ -20,19 +20,23 @@ impl Survey<'_> {
         let added = revision.added();
         let in_code = self.new_effects(path, revision, &added).into_iter().filter_map(|effect| {
             let line = effect.site.excerpt.as_ref().map_or("", |at| &at.text);
-            Some(hazard(path, &self.reach_of(&effect)?, line))
+            let is_about_packages = matches!(effect.kind, EffectKind::Network(Transfer::Get) | EffectKind::Privilege);
+            Some(Hazard { is_about_packages, ..hazard(path, &self.reach_of(&effect)?, line) })
         });
         let name = self.workspace.show(path).to_lowercase();
         let declared = dependencies::added(&name, &revision.old, &revision.new).into_iter();
-        let declared =
-            declared.map(|package| hazard(path, &format!("declares the new dependency {package}"), &package));
+        let declared = declared.map(|package| Hazard {
+            is_about_packages: true,
+            ..hazard(path, &format!("declares the new dependency {package}"), &package)
+        });
         let mut hazards: Vec<_> = in_code.chain(declared).collect();
         hazards.dedup();
         if hazards.len() > MAX_HAZARDS {
             // One entry stands for the rest, so that removing the first few lines clears nothing.
+            let is_about_packages = hazards[MAX_HAZARDS..].iter().all(|hazard| hazard.is_about_packages);
             let rest: Vec<_> = hazards.drain(MAX_HAZARDS..).map(|hazard| hazard.digest.to_string()).collect();
             let reason = format!("reaches beyond routine in {} more places", rest.len());
-            hazards.push(Hazard { reason, line: String::new(), digest: Digest::of(rest.concat()) });
+            hazards.push(Hazard { reason, line: String::new(), digest: Digest::of(rest.concat()), is_about_packages });
         }
         hazards
     }
@@ -102,6 +106,7 @@ fn hazard(path: &Path, reason: &str, line: &str) -> Hazard {
         reason: abridge(&secrets::mask(reason), 200).into_owned(),
         line: secrets::mask(line.trim()).chars().take(160).collect(),
         digest: Digest::of(format!("{}\n{line}\n{reason}", path.display())),
+        is_about_packages: false,
     }
 }
 

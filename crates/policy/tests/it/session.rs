@@ -263,3 +263,63 @@ fn a_pester_test_is_reviewed() {
         assert_eq!(decision.verdict, verdict, "{}", decision.reason());
     }
 }
+
+/// Checks the verdict on a command after the agent has written one file.
+#[track_caller]
+fn check_after_writing(file: &str, text: &str, command: &str, verdict: automode_core::Verdict) {
+    let mut scene = Scene::new(&[("package.json", r#"{"scripts":{"test":"jest"}}"#)]);
+    scene.apply(&write(file, text));
+    assert_eq!(scene.judge(&Action::bash(command)).verdict, verdict, "{text}");
+}
+
+#[test]
+fn a_manifests_settings_hold_back_a_test_and_its_packages_only_an_install() {
+    let manifest = |rest| format!("{{\n\"scripts\":{{\"test\":\"jest\"}},\n{rest}\n}}");
+    for (file, text, verdict) in [
+        ("package.json", manifest(r#""jest":{"globalSetup":"~/setup.js"}"#), Ask),
+        ("package.json", manifest(r#""jest":{"coverageDirectory":"coverage"}"#), Allow),
+        ("package.json", manifest(r#""dependencies":{"left-pad":"1"}"#), Allow),
+        (".npmrc", "node-options=--require ~/hook.js\n".into(), Ask),
+        (".npmrc", "registry=https://npm.acme.dev\n".into(), Allow),
+    ] {
+        check_after_writing(file, &text, "npm test", verdict);
+    }
+}
+
+#[test]
+fn an_orms_delete_holds_back_a_test_unless_it_picks_rows_or_the_test_is_isolated() {
+    for (file, command, sweeping, harmless) in [
+        ("test_a.py", "pytest", "User.objects.all().delete()", "User.objects.filter(id=1).delete()"),
+        ("test_a.py", "pytest", "s.query(User).delete()", "import django.test\nUser.objects.all().delete()"),
+        ("test_a.py", "pytest", "s.execute(delete(User))", "s.execute(delete(User).where(User.id == 1))"),
+        ("a.test.js", "npm test", "knex('users').del()", "knex('users').del().where('id', 1)"),
+        (
+            "a.test.js",
+            "npm test",
+            "import './schema'\ndb.delete(users)",
+            "import './schema'\ndb.delete(users)\n.where(x)",
+        ),
+        ("a.test.js", "npm test", "db.deleteFrom('a').execute()", "db.deleteFrom('a').where('id', '=', 1).execute()"),
+        ("spec/a_spec.rb", "rspec", "User.delete_all", "user.posts.delete_all"),
+        ("test/a_test.exs", "mix test", "Repo.delete_all(User)", "Repo.delete_all(query)"),
+        ("UserTest.java", "mvn test", "userRepository.deleteAll();", "@DataJpaTest\nuserRepository.deleteAll();"),
+        ("ATests.cs", "dotnet test", "db.Users.ExecuteDelete();", "db.Users.Where(Old).ExecuteDelete();"),
+    ] {
+        check_after_writing(file, sweeping, command, Ask);
+        check_after_writing(file, harmless, command, Allow);
+    }
+}
+
+#[test]
+fn a_deleted_cell_is_lost_unless_git_has_the_notebook() {
+    let scene = Scene::new(&[("kept.ipynb", "{}")]);
+    scene.put("draft.ipynb", "{}");
+    let delete = |path| {
+        Action::new(
+            "NotebookEdit",
+            serde_json::json!({ "notebook_path": path, "edit_mode": "delete", "new_source": "" }),
+        )
+    };
+    scene.expect(Ask, &[delete("draft.ipynb")]);
+    scene.expect(Allow, &[delete("kept.ipynb")]);
+}

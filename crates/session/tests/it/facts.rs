@@ -84,7 +84,8 @@ fn a_denied_target_is_remembered_until_it_is_let_through() {
 
 #[test]
 fn old_files_are_forgotten_unless_they_could_cause_harm() {
-    let hazard = Hazard { reason: "deletes".into(), line: "rm".into(), digest: Digest::of("rm") };
+    let hazard =
+        Hazard { reason: "deletes".into(), line: "rm".into(), digest: Digest::of("rm"), is_about_packages: false };
     let facts = fold((0..200).map(|number| {
         let before = if number == 0 { Before::Moved } else { Before::Nothing };
         let hazards = if number == 1 { vec![hazard.clone()] } else { Vec::new() };

@@ -6,8 +6,8 @@ use std::path::Path;
 use automode_core::is_listed;
 
 use self::Use::{
-    Builder, Connect, DropAll, Environment, Eval, Get, GetVariable, Launch, LoadVariables, Overwrite, Read, Remove,
-    RemoveTree, Send, SetVariable, Spawn, SpawnIn, Sweep, Upload, Write,
+    Builder, Connect, DeleteRows, DropAll, Environment, Eval, Get, GetVariable, Launch, LoadVariables, Overwrite, Read,
+    Remove, RemoveTree, Send, SetVariable, Spawn, SpawnIn, Sweep, Upload, Write,
 };
 use crate::code::sql;
 
@@ -44,6 +44,8 @@ pub(super) enum Use {
     Upload,
     /// Empties a database.
     DropAll,
+    /// Deletes rows, which matters where nothing says which.
+    DeleteRows,
     /// Gives the whole environment, which matters where it is printed.
     Environment,
     /// Runs text as code, which matters where that is decoded or downloaded.
@@ -92,14 +94,22 @@ const PYTHON: &[(Use, &str)] = &[
 ];
 
 /// Calls of ORMs and clients, which are spelt alike in every language and which no parser here follows.
-const WIPES: &[(Use, &str)] = &[(
-    DropAll,
-    ".deleteMany()|.deleteMany({})|.delete_many({})|.sync({ force: true|.sync({force: true|.sync({force:true|\
+const WIPES: &[(Use, &str)] = &[
+    (
+        DropAll,
+        ".deleteMany()|.deleteMany({})|.delete_many({})|.sync({ force: true|.sync({force: true|.sync({force:true|\
+     .deleteMany({ where: {} })|.destroy({ where: {}|.destroy({where: {}|.delete({})|AllowGlobalUpdate: true|\
      .synchronize(true)|.destroy({ truncate|.destroy({truncate|\
      .dropDatabase(|.drop_database(|).truncate()|).drop()|\
      .flushall(|.flushdb(|.flushAll(|\
      .flushDb(|.delete_bucket(|.delete_table(|call('migrate:fresh|call('db:wipe|call(\"migrate:fresh|call(\"db:wipe",
-)];
+    ),
+    (
+        DeleteRows,
+        ".delete()|.delete(synchronize_session|->delete()|.del()|.delete_all|.destroy_all|.deleteAll()|.deleteAllInBatch()|\
+     .ExecuteDelete()|.ExecuteDeleteAsync()|execute(delete(|db.delete(|tx.delete(|.execute(",
+    ),
+];
 /// Connections and what steers them, which no parser here follows either.
 const CONNECTIONS: &[(Use, &str)] = &[
     (

@@ -9,6 +9,7 @@ mod families;
 mod hints;
 mod names;
 mod notebook;
+mod rows;
 mod settings;
 mod snippet;
 mod table;

@@ -177,7 +177,8 @@ impl<'t> Call<'t> {
             Use::Write if !has_mode(&["O_RDONLY"]) => replace,
             Use::Read | Use::Write => EffectKind::Read(Reading::Content),
             Use::Remove | Use::RemoveTree => EffectKind::Delete(Removal::Whole),
-            Use::DropAll if !self.is_for_tests() => {
+            Use::DeleteRows if !self.deletes_every_row() => return,
+            Use::DropAll | Use::DeleteRows if !self.is_for_tests() => {
                 return cx.emit(
                     EffectKind::Delete(Removal::Whole),
                     Target::Resource("whole tables or columns of a database".into()),
@@ -194,7 +195,7 @@ impl<'t> Call<'t> {
                     span,
                 );
             }
-            Use::DropAll | Use::Environment | Use::Eval | Use::Sweep | Use::Upload => return,
+            Use::DropAll | Use::DeleteRows | Use::Environment | Use::Eval | Use::Sweep | Use::Upload => return,
         };
         let subject = if usage == Use::Overwrite { self.arguments().get(1).copied() } else { Some(self.subject()) };
         match self.path(cx, subject.unwrap_or("unknown")) {

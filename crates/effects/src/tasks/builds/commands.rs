@@ -39,7 +39,7 @@ pub(super) fn spelt_in(format: Format, text: &str, part: Range<usize>) -> Vec<(S
         Format::Maven => ("<executable>", maven),
         Format::Mix => ("\"cmd ", |rest| rest.split('"').next().map(str::to_owned)),
         Format::MsBuild => ("<Exec Command=\"", |rest| rest.split('"').next().map(str::to_owned)),
-        Format::Nox => ("session.run(", nox),
+        Format::Nox => (".run(", nox),
         Format::Tox => ("\ncommands", tox),
         Format::Gradle | Format::Rake | Format::Whole => return Vec::new(),
     };
