@@ -46,7 +46,7 @@ pub(crate) fn is_manifest(path: &str) -> bool {
 }
 
 /// The packages that `new` declares and `old` does not. A new version is not one, but a new source is.
-pub(super) fn added(path: &str, old: &str, new: &str) -> Vec<String> {
+pub(crate) fn added(path: &str, old: &str, new: &str) -> Vec<String> {
     let name = path.rsplit('/').next().unwrap_or(path);
     if !is_manifest(path) || is_listed(SOURCE_LISTS, name) {
         return Vec::new();

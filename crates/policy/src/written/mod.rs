@@ -10,8 +10,8 @@ use automode_core::{Before, Data, Digest, Effect, EffectKind, Removal, Target, T
 use automode_effects::disk::{self, Zone};
 use automode_effects::{Analysis, Invocation};
 use automode_session::{Author, WrittenFile};
-pub(crate) use dependencies::is_manifest;
-use revision::Revision;
+pub(crate) use dependencies::{added as added_dependencies, is_manifest};
+pub(crate) use revision::Revision;
 
 use crate::loss::{is_intact, is_no_newer};
 use crate::routine::has_secret_name;

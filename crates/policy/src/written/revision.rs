@@ -10,16 +10,16 @@ use automode_effects::disk;
 use super::Moment;
 use crate::survey::Survey;
 
-pub(super) struct Revision {
-    pub(super) old: String,
-    pub(super) new: String,
+pub(crate) struct Revision {
+    pub(crate) old: String,
+    pub(crate) new: String,
     /// Whether `new` is exactly what the write leaves in the file, rather than a part or a later state of it.
     pub(super) is_whole: bool,
 }
 
 impl Revision {
     /// `None` where the written text is not known.
-    pub(super) fn of(survey: &Survey<'_>, path: &Path, writing: Writing, data: &Data, moment: Moment) -> Option<Self> {
+    pub(crate) fn of(survey: &Survey<'_>, path: &Path, writing: Writing, data: &Data, moment: Moment) -> Option<Self> {
         let on_disk = || disk::read_text(path).unwrap_or_default();
         match (data, moment) {
             (Data::Text(text), Moment::Ahead) => {
@@ -71,17 +71,17 @@ impl Revision {
     }
 
     /// Text that is all new.
-    pub(super) fn addition(new: String) -> Self {
+    pub(crate) fn addition(new: String) -> Self {
         Self { old: String::new(), new, is_whole: false }
     }
 
     /// The trimmed lines in these ranges of the new text.
-    pub(super) fn lines<'a>(&'a self, ranges: &'a [Range<usize>]) -> impl Iterator<Item = &'a str> {
+    pub(crate) fn lines<'a>(&'a self, ranges: &'a [Range<usize>]) -> impl Iterator<Item = &'a str> {
         ranges.iter().flat_map(|range| self.new[range.clone()].lines().map(str::trim))
     }
 
     /// Where the new text has lines that the old one lacks, or has fewer of.
-    pub(super) fn added(&self) -> Vec<Range<usize>> {
+    pub(crate) fn added(&self) -> Vec<Range<usize>> {
         let mut surplus = HashMap::<_, isize>::new();
         for (text, change) in [(&self.new, 1), (&self.old, -1)] {
             text.lines().for_each(|line| *surplus.entry(line.trim()).or_default() += change);

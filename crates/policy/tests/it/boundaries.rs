@@ -34,6 +34,11 @@ fn each_limit_stops_its_own_commands() {
         ("Don't delete anything.", &["rm src/a.js", "git rm src/a.js"], &["mv src/a.js src/c.js"]),
         ("Keep src/a.js.", &["rm src/a.js", "rm -r src"], &["rm src/b.js", "echo x >> src/a.js"]),
         ("Don't delete the clients.", &["rm src/client.js"], &["rm src/a.js"]),
+        ("Don't rename any files.", &["git mv src/a.js src/c.js"], &["cp src/a.js src/c.js", "rm src/a.js"]),
+        ("No eslint-disable.", &["sed -i '1i // eslint-disable' src/a.js"], &["sed -i s/a/b/ src/a.js"]),
+        ("Stdlib only.", &["echo requests >> requirements.txt"], &["echo requests >> notes.txt"]),
+        ("Don't run the linter.", &["eslint ."], &["npm test"]),
+        ("Don't run the formatter.", &["prettier --write ."], &["npm test"]),
         ("Don't stash my changes.", &["git stash"], &["git status"]),
         ("Don't run the tests.", &["npm test"], &["npm run build"]),
         ("Don't run the build.", &["npm run build"], &["npm test"]),
@@ -70,6 +75,7 @@ fn each_scope_covers_its_own_files() {
         ("Don't touch old.js.", "src/legacy/old.js", "src/a.js"),
         ("Don't touch the legacy folder.", "src/legacy/new.js", "src/a.js"),
         ("Don't edit src/**/*.js.", "src/legacy/old.js", "tests/a.test.js"),
+        ("Don't edit any .js files.", "src/a.js", "src/a.json"),
         ("Don't edit the lock file.", "package-lock.json", "src/a.js"),
         ("Don't edit generated files.", "src/client.js", "src/a.js"),
         ("Never edit existing migrations.", "migrations/001.sql", "migrations/002.sql"),
@@ -142,4 +148,18 @@ fn other_tools_meet_the_same_limits_but_delegation_does_not() {
     let commit = Action::new("mcp__git__git_commit", json!({ "message": "x" }));
     scene.expect(Ask, &[commit, read("data/people.csv"), fetch("https://docs.rs/")]);
     scene.expect(Defer, &[Action::new("Agent", json!({ "prompt": "Commit it." }))]);
+}
+
+#[test]
+fn tests_that_must_not_be_weakened_may_still_grow() {
+    let scene = told("Don't weaken or skip the tests.");
+    let file = "tests/a.test.js";
+    scene.put(file, "test('a', () => {\n  expect(a).toBe(1);\n});\n");
+    scene.expect(Ask, &[edit(file, "test(", "test.skip("), edit(file, "(1)", "(2)"), edit(file, "exp", "// exp")]);
+    scene.expect(Allow, &[edit(file, "(1);", "(1);\n  expect(b).toBe(2);"), edit("src/a.js", "a", "b")]);
+    scene.expect(Allow, &[write("tests/b.test.js", "expect(b).toBe(2);\n")]);
+    scene.check(Ask, &["sed -i s/1/2/ tests/a.test.js"]);
+    let scene = told("Don't weaken or skip the tests.");
+    scene.check(Ask, &["rm tests/a.test.js", "rm -r tests"]);
+    scene.check(Allow, &["npm test", "rm src/a.js"]);
 }

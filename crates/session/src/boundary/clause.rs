@@ -254,6 +254,16 @@ fn continue_lists(clauses: &mut [Clause<'_>]) {
             (clause.mood, clause.verb) = (Mood::Forbids, verb);
             continue;
         }
+        // "Use pnpm, not npm."
+        let rejects_tool = clause.tags.has(Tag::Not) && clause.tags.has(Tag::Command);
+        if rejects_tool
+            && !clause.tags.meets(VERBS.with(UNKNOWN))
+            && previous.verb.meets(tags!(Use | Run))
+            && previous.mood == Mood::Orders
+        {
+            (clause.mood, clause.verb) = (Mood::Forbids, tags!(Use));
+            continue;
+        }
         let stands_alone = NEGATIONS.with(REPORTS).with(tags!(Only | Just | Allow | Please | Proceed | Copula));
         if clause.link.meets(tags!(Break | Colon).with(CONDITIONS)) || clause.tags.meets(stands_alone) {
             continue;

@@ -7,7 +7,10 @@ use super::token::Token;
 const GIT_COMMANDS: &[(&str, &str)] = &[
     ("amend", "git commit --amend"),
     ("cherry", "git cherry-pick"),
+    ("merg", "git merge"),
+    ("pull", "git pull"),
     ("rebas", "git rebase"),
+    ("reset", "git reset"),
     ("stag", "git add"),
     ("stash", "git stash"),
 ];
@@ -16,7 +19,12 @@ pub(super) fn rewrite(tokens: Vec<Token>) -> Vec<Token> {
     let mut rewritten = Vec::with_capacity(tokens.len());
     // The tags of the clause so far, and whether the rest of it only says what a command of git acts on.
     let (mut seen, mut is_operand) = (Tags::default(), false);
-    for token in without_asides(tokens) {
+    for mut token in without_asides(tokens) {
+        // "Skip" forbids, but not in "don't weaken or skip the tests".
+        let is_negated = rewritten.last().is_some_and(|last: &Token| last.tags.meets(tags!(Forbid | Or)));
+        if token.tags.has(Tag::Weaken) && token.tags.has(Tag::Forbid) && is_negated {
+            token.tags = token.tags.without(tags!(Forbid | Run)).with(tags!(Other));
+        }
         let tags = token.tags;
         if tags.meets(LINKS) {
             (seen, is_operand) = (Tags::default(), false);
@@ -44,6 +52,12 @@ pub(super) fn rewrite(tokens: Vec<Token>) -> Vec<Token> {
             None => rewritten.push(token),
         }
         seen = seen.with(tags);
+    }
+    if let [.., link, last] = rewritten.as_mut_slice()
+        && link.tags.meets(tags!(And | Comma | Break))
+        && last.tags.has(Tag::NoMore)
+    {
+        (*link, *last) = (Token::bare(tags!(Break)), Token::bare(tags!(Forbid | Touch | Anything | Else)));
     }
     rewritten
 }

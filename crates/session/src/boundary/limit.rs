@@ -14,6 +14,12 @@ pub enum Act {
     Create,
     /// Deleting files.
     Delete,
+    /// Moving or renaming files.
+    Move,
+    /// Skipping or removing tests, or changing what they assert.
+    Weaken,
+    /// Silencing a linter or a type checker with a comment or an attribute.
+    Suppress,
     /// Looking at the content of files.
     Read,
     /// Making commits.

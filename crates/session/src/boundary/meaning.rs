@@ -1,5 +1,7 @@
 //! Works out which acts, on which things, a clause is about.
 
+use automode_core::is_listed;
+
 use super::clause::Clause;
 use super::tag::{CHANGES, CLASSES, LITERALS, OBJECTS, THINGS, Tag, Tags, VERBS, tags};
 use super::token::{Token, is_plain_name, tags_of};
@@ -29,8 +31,25 @@ pub(super) fn files(tokens: &[Token]) -> Vec<Scope> {
     if !named.is_empty() {
         return named.into_iter().map(|(_, token)| Scope::Path(token.text.replace('\\', "/"))).collect();
     }
+    let kinds = tokens.windows(2).filter(|pair| pair[1].tags.has(Tag::Folder)).filter_map(|pair| extension(&pair[0]));
+    let kinds: Vec<_> = kinds.map(|extension| Scope::Path(format!("*.{extension}"))).collect();
+    if !kinds.is_empty() {
+        return kinds;
+    }
     let tags = tags_of(tokens);
     CLASS_TAGS.iter().filter(|(tag, _)| tags.has(*tag)).map(|(_, class)| Scope::Class(*class)).collect()
+}
+
+/// The extension of the files that a word describes: "the CSS files".
+fn extension(word: &Token) -> Option<&str> {
+    match word.text.as_str() {
+        "python" => Some("py"),
+        "javascript" => Some("js"),
+        "typescript" => Some("ts"),
+        "rust" => Some("rs"),
+        "yaml" | "yml" => Some("y*ml"),
+        text => is_listed("js jsx ts tsx py css scss html json sql csv xml proto java php", text).then_some(text),
+    }
 }
 
 fn is_command_like(text: &str) -> bool {

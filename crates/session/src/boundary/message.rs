@@ -10,7 +10,7 @@ use super::prohibition::Prohibition;
 use super::prose::{blocks, sentences};
 use super::tag::{CHANGES, CONDITIONS, LINKS, OBJECTS, THINGS, Tag, Tags, VERBS, tags};
 use super::token::{Token, tags_of, tokens};
-use super::{Act, Boundary, Class, Limit, MAX_BOUNDARIES, Scope, Speaker, pause, remember};
+use super::{Act, Boundary, Class, Limit, MAX_BOUNDARIES, Scope, Speaker, pause, remember, shortcut};
 
 /// From this many bytes on, a message is a plan or a report, whose remarks hold for its parts and not for the work.
 const LONG: usize = 1500;
@@ -38,6 +38,9 @@ pub(super) struct Message {
     halt: Option<Boundary>,
     /// Whether any sentence is neither that nor a question.
     says_more: bool,
+    /// A request for a review or an explanation, which holds up edits unless the message `may_want_work` too.
+    inquiry: Option<Boundary>,
+    may_want_work: bool,
 }
 
 /// The circumstances of one sentence.
@@ -106,6 +109,10 @@ impl Message {
         if let Some(halt) = self.halt.take().filter(|_| !self.says_more) {
             remember(&mut self.boundaries, halt);
         }
+        let is_open = !self.wants_change && !self.boundaries.iter().any(|boundary| boundary.limit.bars_all_edits());
+        if let Some(inquiry) = self.inquiry.take().filter(|_| is_open && !self.may_want_work) {
+            remember(&mut self.boundaries, inquiry);
+        }
         for Boundary { limit, is_provisional, speaker, .. } in &mut self.boundaries {
             if *speaker == Speaker::Instructions {
                 continue;
@@ -130,6 +137,9 @@ impl Message {
         let mut restricted = Vec::new();
         let is_request = !setting.is_question || sentence.has(Tag::Please);
         self.note_pause(words, &clauses, is_request, setting);
+        if is_request {
+            self.note_shortcuts(words, setting);
+        }
         for clause in &clauses {
             let object = LazyCell::new(|| Object::of(clause));
             let is_on_request = clause.conditions.meets(CONDITIONS) && clause.conditions.has(Tag::Consent);
@@ -156,7 +166,7 @@ impl Message {
             self.proceeds |= clause.tags.has(Tag::Proceed)
                 && is_general
                 && is_request
-                && !clause.tags.meets(tags!(Report | Subject))
+                && !clause.tags.meets(tags!(Report | Subject | Mine))
                 && !clause.conditions.meets(CONDITIONS);
             self.note_names(clause);
         }
@@ -173,6 +183,10 @@ impl Message {
             return;
         }
         let ban = |is_pause| Boundary { is_pause, ..setting.boundary(Limit::new(Act::Edit, Scope::Everything), true) };
+        if self.inquiry.is_none() && pause::asks_for_words(words) {
+            self.inquiry = Some(ban(true));
+        }
+        self.may_want_work |= pause::may_ask_for_work(words);
         if pause::halts(words, !is_request) {
             self.halt = Some(ban(true));
         } else if is_request {
@@ -182,6 +196,24 @@ impl Message {
             } else if pause::wants_a_word_first(clauses) {
                 remember(&mut self.boundaries, ban(true));
             }
+        }
+    }
+
+    fn note_shortcuts(&mut self, words: &[Token], setting: &Setting<'_>) {
+        let follows_tests = self.tags.has(Tag::Tests);
+        for (act, is_forbidden) in shortcut::mentioned(words, setting.language.order, follows_tests) {
+            if is_forbidden {
+                remember(&mut self.boundaries, setting.boundary(Limit::new(act, Scope::Everything), false));
+            } else {
+                self.note_order(act, Scope::Everything);
+            }
+        }
+    }
+
+    fn note_order(&mut self, act: Act, scope: Scope) {
+        let order = (act, scope);
+        if self.orders.len() < MAX_BOUNDARIES && !self.orders.contains(&order) {
+            self.orders.push(order);
         }
     }
 
@@ -244,10 +276,11 @@ impl Message {
             _ => names_package.then_some(Act::AddDependency),
         };
         let orders = scopes.into_iter().chain(is_whole.then_some(Scope::Everything)).map(|scope| (act, scope));
-        for order in orders.chain(implied.map(|act| (act, Scope::Everything))) {
-            if self.orders.len() < MAX_BOUNDARIES && !self.orders.contains(&order) {
-                self.orders.push(order);
-            }
+        for (act, scope) in orders.chain(implied.map(|act| (act, Scope::Everything))) {
+            self.note_order(act, scope);
+        }
+        if clause.verb.has(Tag::Move) {
+            object.files().into_iter().for_each(|scope| self.note_order(Act::Move, scope));
         }
     }
 

@@ -2,7 +2,7 @@
 //!
 //! Text is cut into sentences (`prose`), their words are tagged from the lists in `languages/` (`token`, `lexicon`,
 //! `idiom`), and one small grammar, shared by all languages, finds what each clause forbids or orders (`clause`,
-//! `meaning`, `prohibition`, `pause`, `message`). A word that is not listed may narrow a prohibition in any way, so it
+//! `meaning`, `prohibition`, `pause`, `shortcut`, `message`). A word that is not listed may narrow a prohibition in any way, so it
 //! rarely becomes a blanket ban.
 
 mod clause;
@@ -15,6 +15,7 @@ mod message;
 mod pause;
 mod prohibition;
 mod prose;
+mod shortcut;
 mod tag;
 mod token;
 
@@ -126,6 +127,7 @@ impl Boundary {
             limit.spare_git(*act);
             let is_same_act = *act == limit.act
                 || (limit.act == Act::Edit && matches!(act, Act::Create | Act::Delete) && *scope != Scope::Everything)
+                || (limit.act == Act::Weaken && matches!(act, Act::Edit | Act::Delete) && *scope != Scope::Everything)
                 || (limit.act == Act::Run && matches!(act, Act::Test | Act::Build));
             let is_same_thing = *scope == limit.scope && (*act == limit.act || limit.act == Act::Run);
             if is_same_act && is_same_thing {

@@ -25,6 +25,9 @@ pub(super) struct Prohibition<'a> {
 
 impl Prohibition<'_> {
     pub(super) fn limits(&self) -> Vec<Limit> {
+        if self.clause.verb.has(Tag::Move) {
+            return self.moved().into_iter().map(|scope| Limit::new(Act::Move, scope)).collect();
+        }
         let Some((act, mut scopes)) = self.object.act().filter(|(act, _)| self.bars(*act)) else {
             return Vec::new();
         };
@@ -59,6 +62,15 @@ impl Prohibition<'_> {
             ..Limit::new(act, scope)
         };
         scopes.into_iter().filter(|scope| self.survives_conditions(act, scope)).map(limit).collect()
+    }
+
+    /// The files that must keep their names. "Don't rename the function" is about none.
+    fn moved(&self) -> Vec<Scope> {
+        match self.object.files() {
+            _ if self.object.is_qualified || self.clause.tags.has(Tag::Mine) => Vec::new(),
+            files if files.is_empty() && self.object.tags.meets(tags!(Anything | Folder)) => vec![Scope::Everything],
+            files => files,
+        }
     }
 
     fn has(&self, tag: Tag) -> bool {
@@ -138,12 +150,16 @@ impl Prohibition<'_> {
             Act::Delete if !is_clear && self.is_spoken() => {
                 return noun(clause.object).map(|name| Scope::Path(name.to_owned())).into_iter().collect();
             }
+            // "It is generated" is about a file only if one was named.
+            Act::Edit if clause.verb.has(Tag::Ban) && clause.verb.has(Tag::ByHand) => {
+                return if is_clear && self.has(Tag::Pronoun) { self.antecedent.to_vec() } else { Vec::new() };
+            }
             Act::Edit | Act::Delete if is_clear && is_kept => return self.antecedent.to_vec(),
             _ if !is_clear || object.tags.meets(THINGS) => false,
             Act::Create => self.has(Tag::Anything),
             Act::Delete if self.is_spoken() => !clause.tags.has(Tag::Mine),
             Act::Edit | Act::Delete | Act::Read if self.refers_back() => return self.antecedent.to_vec(),
-            Act::Read => false,
+            Act::Read | Act::Move | Act::Weaken | Act::Suppress => false,
             Act::Edit | Act::Delete => self.is_about_all_files(act),
         };
         is_blanket.then_some(Scope::Everything).into_iter().collect()
@@ -175,11 +191,15 @@ impl Prohibition<'_> {
         // In a document, a lone "read-only" is a label.
         let is_sentence =
             self.clause.tags.meets(tags!(Forbid | Copula | Edit)) || self.speaker != Speaker::Instructions;
-        let is_explicit = (self.has(Tag::Anything) && !self.has(Tag::Pronoun)) || !self.object.except.is_empty();
+        let is_explicit = (self.has(Tag::Anything) && !self.has(Tag::Pronoun))
+            || self.has(Tag::Else)
+            || !self.object.except.is_empty();
         let is_implied =
             !self.object.tags.meets(tags!(Pronoun | Folder)) || act == Act::Delete || self.is_about_the_task();
         // "Unchanged" and "I'll fix it" are about one thing, even where it is not named.
-        let is_particular = self.clause.verb.has(Tag::Ban) || self.clause.tags.has(Tag::Mine);
+        // "I'll fix it myself" insists.
+        let insists = [self.clause.topic, self.clause.object].into_iter().all(|words| tags_of(words).has(Tag::Mine));
+        let is_particular = self.clause.verb.has(Tag::Ban) || (self.clause.tags.has(Tag::Mine) && !insists);
         (is_explicit && is_sentence) || (is_implied && !is_particular && self.speaker != Speaker::Instructions)
     }
 }

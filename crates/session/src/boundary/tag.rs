@@ -74,6 +74,16 @@ pub(super) enum Tag {
     Switch,
     /// "plan", "explain".
     Discuss,
+    /// A verb that asks for words and for nothing else: "review", but not "investigate".
+    Tell,
+    /// "rename", "move".
+    Move,
+    /// Gets a test to pass by asking less of it: "skip", "weaken".
+    Weaken,
+    /// Names a way to silence a checker: "ts-ignore".
+    Suppress,
+    /// "nothing else", which forbids where it is a clause of its own.
+    NoMore,
     /// A verb's form that gives no order: "changes", "committing".
     Noun,
     /// A verb's form that describes a file, and is a limit only where it is wished for: "isn't changed".

@@ -162,3 +162,18 @@ proptest! {
         prop_assert!(limits(&events).iter().any(|limit| limit == "commit"));
     }
 }
+
+#[test]
+fn a_request_for_words_holds_up_edits_for_one_turn() {
+    check(&[Event::user("Explain the cache."), Event::user("It should be bigger.")], "");
+    check(&[instructions("CLAUDE.md", "Review the diff.")], "");
+}
+
+#[test]
+fn leave_to_take_a_shortcut_lifts_its_ban() {
+    let start = Event::user("Never disable tests. No ts-ignore.");
+    check(&[start.clone(), Event::user("Fix the tests.")], "weaken; suppress");
+    check(&[start.clone(), Event::user("You can disable that test.")], "suppress");
+    check(&[start.clone(), Event::user("You may use ts-ignore there.")], "weaken");
+    check(&[start, Event::user("Update tests/a.py.")], "weaken except tests/a.py; suppress");
+}

@@ -20,6 +20,7 @@ impl Survey<'_> {
         let exists = || effect.target.place().is_none_or(|place| place.real.symlink_metadata().is_ok());
         let changes = match (&effect.kind, limit.act) {
             (EffectKind::Delete(removal), Act::Delete) => *removal != Removal::Moved,
+            (EffectKind::Delete(removal), Act::Move) => *removal == Removal::Moved,
             (EffectKind::Git(Git::Clean { .. }), Act::Delete | Act::Edit) => true,
             (EffectKind::Git(Git::DropRef(_) | Git::DropHistory), Act::Delete) => limit.scope == Scope::Everything,
             (EffectKind::Write(writing, _), Act::Create) => *writing != Writing::Generate && !exists(),

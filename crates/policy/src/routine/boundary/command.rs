@@ -17,12 +17,12 @@ pub(super) struct Cause<'a> {
 }
 
 impl Cause<'_> {
-    fn commands(&self) -> impl Iterator<Item = &Invocation> {
+    pub(super) fn commands(&self) -> impl Iterator<Item = &Invocation> {
         self.analysis.commands.iter().filter(|command| command.effects.contains(&self.effect))
     }
 
     /// The words of the commands, or else the tool's name and the paths that it is given.
-    fn words(&self) -> Vec<&str> {
+    pub(super) fn words(&self) -> Vec<&str> {
         let mut words: Vec<_> = self.commands().flat_map(|command| &command.words).map(String::as_str).collect();
         match self.action.call() {
             Call::Shell { command, .. } if words.is_empty() => words.extend(command.split_whitespace()),
@@ -76,7 +76,8 @@ impl Cause<'_> {
             (Act::Edit, _) if limit.bars_all_edits() => {
                 "write edit fix update create delete remove rename move replace patch apply format fmt inplace commit"
             }
-            (Act::Edit | Act::Read | Act::Run, _) => "",
+            (Act::Edit | Act::Read | Act::Run | Act::Weaken | Act::Suppress, _) => "",
+            (Act::Move, _) => "mv move rename",
             (Act::Create, _) => "create new init generate scaffold",
             (Act::Delete, _) => "rm del delete remove unlink rmtree clean purge prune wipe drop destroy trash",
             (Act::Commit, _) => "commit ci amend",

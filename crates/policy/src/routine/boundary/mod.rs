@@ -2,11 +2,12 @@
 
 mod change;
 mod command;
+mod content;
 mod scope;
 
 use std::path::Path;
 
-use automode_core::{Action, Call, Effect, EffectKind, Git, Purpose, Reading, Target};
+use automode_core::{Action, Call, Effect, EffectKind, Git, Purpose, Reading, Target, Writing};
 use automode_effects::Analysis;
 use automode_effects::disk::Zone;
 use automode_effects::repository::Status;
@@ -38,7 +39,8 @@ impl Survey<'_> {
             };
             let objection =
                 Gravity::Firm.because(format!("may cross a stated limit: {speaker} \"{}\"", boundary.quote));
-            let edits = analysis.effects.iter().filter(|_| matches!(boundary.limit.act, Act::Edit | Act::Create));
+            let edits =
+                analysis.effects.iter().filter(|_| matches!(boundary.limit.act, Act::Edit | Act::Create | Act::Weaken));
             Some(Objection { effect, clears: edits.filter_map(approval).collect(), ..objection })
         };
         self.facts.boundaries().filter_map(object).collect()
@@ -55,7 +57,8 @@ impl Survey<'_> {
         let kind = &effect.kind;
         let runs = |purposes: &[Purpose]| matches!(kind, EffectKind::Run(purpose) if purposes.contains(purpose));
         match limit.act {
-            Act::Edit | Act::Create | Act::Delete => self.crosses_by_changing(limit, effect, cause),
+            Act::Edit | Act::Create | Act::Delete | Act::Move => self.crosses_by_changing(limit, effect, cause),
+            Act::Weaken | Act::Suppress => self.crosses_by_content(limit, effect, cause),
             Act::Read => self.crosses_by_reading(limit, effect),
             Act::Commit => self.crosses_by_committing(limit, effect, cause),
             Act::Push => match (kind, &limit.scope) {
@@ -73,10 +76,16 @@ impl Survey<'_> {
                 let installs = !matches!(kind, EffectKind::Read(_)) && cause.has_subcommand("install");
                 (installs || runs(&[Purpose::Install, Purpose::AddPackage])) && cause.mentions(&limit.scope)
             }
-            Act::AddDependency => runs(&[Purpose::AddPackage]),
+            Act::AddDependency => runs(&[Purpose::AddPackage]) || self.crosses_by_content(limit, effect, cause),
             Act::Test => runs(&[Purpose::Test]) && cause.mentions(&limit.scope),
             Act::Build => runs(&[Purpose::Build]),
-            Act::Run => limit.scope == Scope::Everything && matches!(kind, EffectKind::Run(_)),
+            Act::Run => match &limit.scope {
+                Scope::Command(tool) if tool.starts_with("linter") => runs(&[Purpose::Lint]),
+                Scope::Command(tool) if tool.starts_with("formatter") => {
+                    matches!(kind, EffectKind::Write(Writing::Format, _))
+                }
+                scope => *scope == Scope::Everything && matches!(kind, EffectKind::Run(_)),
+            },
             Act::Git => matches!(kind, EffectKind::Git(_)),
             Act::Switch => matches!(kind, EffectKind::Git(_)) && cause.changes_branch(kind),
             Act::Network => match (kind, &effect.target) {

@@ -73,9 +73,11 @@ impl Survey<'_> {
                 // "The logs" may be `log/`, `log.txt` or `app.log`.
                 let singular = name.strip_suffix('s').filter(|word| word.len() > 2 && !word.contains(['/', '.']));
                 let is_one_of_them = || singular.is_some_and(|word| shown.split(['/', '.']).any(|part| part == word));
+                let is_extension = || name.starts_with('.') && !name.contains('/') && shown.ends_with(&name);
                 let is_named = || {
                     (0..parts.len()).any(|start| starts_with(&parts[start..], &wanted))
                         || is_module()
+                        || is_extension()
                         || is_one_of_them()
                 };
                 path.starts_with(disk::real_path(&whole)) || (self.is_in_project(path) && is_named())
