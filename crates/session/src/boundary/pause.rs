@@ -46,10 +46,12 @@ pub(super) fn awaits_approval(clauses: &[Clause<'_>]) -> bool {
 /// Whether a sentence asks for a review, an explanation or the like: now, and not to go into a file.
 pub(super) fn asks_for_words(words: &[Token]) -> bool {
     let opens_with_verb = |part: &[Token]| {
-        let mut rest = part.iter().skip_while(|word| word.tags.meets(tags!(Filler | Please | Just | Yes | Case)));
-        // In "review comments: …", the first word is a noun.
-        rest.next().is_some_and(|word| word.tags.has(Tag::Tell))
-            && rest.next().is_none_or(|word| !word.tags.meets(tags!(Other | Discuss | Copula)))
+        let mut rest = part
+            .iter()
+            .skip_while(|word| word.tags.meets(tags!(Filler | Please | Allow | Positive | Just | Yes | Case)));
+        let Some(verb) = rest.next().filter(|word| word.tags.has(Tag::Tell)) else { return false };
+        // In "review comments", the first word is a noun. "Tell me why" cannot be one.
+        verb.tags.has(Tag::Ask) || rest.next().is_none_or(|word| !word.tags.meets(tags!(Other | Discuss | Copula)))
     };
     !tags_of(words).meets(tags!(Docs | When | Colon)) && words.split(|word| word.tags.meets(LINKS)).any(opens_with_verb)
 }

@@ -32,7 +32,7 @@ pub(super) fn mentioned(words: &[Token], order: Order, follows_tests: bool) -> V
         // "The tests are right" needs no negation, unless it is only wished for.
         if own.has(Tag::Report) {
             found.extend((at == 0).then_some((act, true)));
-        } else if before.meets(negations) || is_negated_later {
+        } else if before.meets(negations) || own.has(Tag::Without) || is_negated_later {
             found.push((act, true));
         } else if before.has(Tag::Allow) || (at == 0 && !own.meets(tags!(Run | Suppress))) {
             found.push((act, false));
