@@ -9,7 +9,7 @@ const ISOLATED: &str = "django.test|rest_framework.test|django_db|rails_helper|t
     ConnCase|DataJpaTest|@Transactional|ActiveProfiles|Testcontainers|RefreshDatabase|DatabaseTransactions|\
     UseInMemoryDatabase";
 /// How a receiver ends that stands for a whole table.
-const WHOLE_TABLES: &str = ".objects.all()|.query|::query()|::all()";
+const WHOLE_TABLES: &str = ".query|::query()|::all()";
 /// Calls that give a whole table, when they are the last of a receiver.
 const TABLE_CALLS: &str = ".query|knex|db|trx|DB::table|.table|.deleteFrom|diesel::delete";
 
@@ -55,6 +55,8 @@ fn is_model(text: &str) -> bool {
 
 fn is_table(receiver: &str) -> bool {
     let callee = receiver.strip_suffix(')').and_then(|call| call.rsplit_once('(')).map_or("", |(callee, _)| callee);
-    WHOLE_TABLES.split('|').any(|end| receiver.ends_with(end))
+    // A bucket of S3 has `objects` too.
+    receiver.strip_suffix(".objects.all()").and_then(|it| it.rsplit([' ', '.', '(']).next()).is_some_and(is_model)
+        || WHOLE_TABLES.split('|').any(|end| receiver.ends_with(end))
         || TABLE_CALLS.split('|').any(|end| callee.ends_with(end))
 }
