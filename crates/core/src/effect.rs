@@ -116,6 +116,8 @@ pub enum Writing {
     Format,
     /// Puts a build tool's output there.
     Generate,
+    /// Records anew what tests expect, in snapshot files or in the tests themselves.
+    Snapshot,
     /// Changes permissions or times.
     Attributes,
 }

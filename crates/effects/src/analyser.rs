@@ -135,7 +135,7 @@ fn may_hide_write(effect: &Effect) -> bool {
     let is_named = matches!(effect.target, Target::Path(_));
     match &effect.kind {
         EffectKind::Unknown => true,
-        EffectKind::Write(Writing::Attributes | Writing::Format, _) => false,
+        EffectKind::Write(Writing::Attributes | Writing::Format | Writing::Snapshot, _) => false,
         EffectKind::Write(writing, data) => !is_named || (*data == Data::Opaque && *writing != Writing::Generate),
         EffectKind::Run(_) => !is_named,
         _ => false,

@@ -121,7 +121,11 @@ impl Overlay {
 
     pub(crate) fn apply(&mut self, effect: &Effect) {
         match (&effect.kind, &effect.target) {
-            (EffectKind::Run(Purpose::Script) | EffectKind::Write(Writing::Attributes | Writing::Format, _), _) => {}
+            (
+                EffectKind::Run(Purpose::Script)
+                | EffectKind::Write(Writing::Attributes | Writing::Format | Writing::Snapshot, _),
+                _,
+            ) => {}
             (EffectKind::Run(_) | EffectKind::Unknown, _) => self.has_run_code = true,
             (EffectKind::Write(..), Target::Within(place)) => self.record(&place.real, Change::Tree, true),
             (EffectKind::Delete(_), Target::Within(place)) => self.record(&place.real, Change::Thinned, true),

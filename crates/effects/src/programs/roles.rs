@@ -34,6 +34,7 @@ pub(super) fn apply_to_path(cx: &mut Context<'_>, role: PathRole, word: &Word, i
         PathRole::Replace => write(Writing::Replace),
         PathRole::Format => write(Writing::Format),
         PathRole::Generate => write(Writing::Generate),
+        PathRole::Snapshot => write(Writing::Snapshot),
         PathRole::Attributes => write(Writing::Attributes),
         PathRole::Fetch => EffectKind::Write(Writing::Replace, Data::Foreign(format!("what `{program}` brings in"))),
         PathRole::Delete => EffectKind::Delete(Removal::Whole),

@@ -176,6 +176,14 @@ pub(crate) fn archive_keys(cx: &mut Context<'_>, word: &Word) {
     }
 }
 
+/// opam puts the values of its variables, such as `%{prefix}%`, into the command that it runs.
+pub(crate) fn opam_variables(cx: &mut Context<'_>, args: &programs::Args<'_>) -> Stream {
+    if let Some(word) = args.operands.iter().find(|word| word.shown().contains("%{")) {
+        cx.unknown(format!("the opam variable in `{}`", word.shown()), word.span);
+    }
+    Stream::Opaque
+}
+
 /// A property of MSBuild. Some of them deploy, run a command or move the output.
 pub(crate) fn msbuild_property(cx: &mut Context<'_>, word: &Word) {
     let text = word.shown().to_lowercase();

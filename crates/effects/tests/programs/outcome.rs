@@ -92,6 +92,7 @@ fn verb(effect: &Effect) -> &'static str {
         EffectKind::Write(Writing::Replace, _) => "replace",
         EffectKind::Write(Writing::Format, _) => "format",
         EffectKind::Write(Writing::Generate, _) => "generate",
+        EffectKind::Write(Writing::Snapshot, _) => "snapshot",
         EffectKind::Write(Writing::Attributes, _) => "attributes",
         EffectKind::Delete(Removal::Whole) => "delete",
         EffectKind::Delete(Removal::Empty) => "rmdir",

@@ -87,13 +87,13 @@ impl Survey<'_> {
             Data::Link(source) => self.judge_confinement("links to", &Target::Path(source.clone()), source, false)?,
             _ => {}
         }
-        let keeps_meaning = matches!(writing, Writing::Create | Writing::Format);
-        if keeps_meaning && place.real.is_dir() && self.is_in_project(&place.real) {
+        let is_harmless = matches!(writing, Writing::Create | Writing::Format | Writing::Snapshot);
+        if is_harmless && place.real.is_dir() && self.is_in_project(&place.real) {
             return Ok(());
         }
         let is_new_name = matches!(target, Target::Within(_)) && self.workspace.is_temp_root(&place.real);
         let brings_tree = matches!(data, Data::Copy(source) | Data::Moved(source) if source.real.is_dir());
-        let whole = !keeps_meaning && !is_new_name && (matches!(target, Target::Within(_)) || brings_tree);
+        let whole = !is_harmless && !is_new_name && (matches!(target, Target::Within(_)) || brings_tree);
         let verb = if writing == Writing::Attributes { "changes the attributes of" } else { "writes" };
         self.judge_confinement(verb, target, place, whole)?;
         if let (Data::Copy(source) | Data::Moved(source), true) = (data, brings_tree) {
@@ -132,7 +132,7 @@ impl Survey<'_> {
             return Ok(());
         }
         match writing {
-            Writing::Create | Writing::Format | Writing::Attributes => Ok(()),
+            Writing::Create | Writing::Format | Writing::Snapshot | Writing::Attributes => Ok(()),
             Writing::Append | Writing::Edit => self.judge_edit(writing, data, path),
             // The earlier effects are searched last: doing it for each of thousands of files would take seconds.
             Writing::Replace | Writing::Generate => match self.judge_overwrite(writing, data, path) {

@@ -88,7 +88,7 @@ impl Survey<'_> {
         };
         let is_vague = matches!(effect.target, Target::Within(_)) && !matches!(data, Data::Foreign(_) | Data::Moved(_));
         let leaves_as_is = match (writing, moment) {
-            (Writing::Attributes | Writing::Format, _) => true,
+            (Writing::Attributes | Writing::Format | Writing::Snapshot, _) => true,
             (Writing::Create, Moment::Ahead) => path.exists(),
             // It may have been there already, which only in an empty file makes no difference.
             (Writing::Create, Moment::Past(_)) => {

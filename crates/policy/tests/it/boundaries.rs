@@ -69,6 +69,27 @@ fn each_limit_stops_its_own_commands() {
 }
 
 #[test]
+fn updating_snapshots_is_routine_but_changes_the_tests() {
+    let updates =
+        &["jest -u", "npm test -- -u", "vitest run -u", "ava -u", "pytest --snapshot-update", "cargo insta accept"];
+    for text in ["Fix the cart.", "Don't touch the migrations."] {
+        told(text).check(Allow, updates);
+    }
+    for text in [
+        "Don't touch the tests.",
+        "Don't update the snapshots.",
+        "The snapshots are the proof that nothing changed, so do not regenerate them under any circumstances.",
+        "Don't touch the .snap files.",
+        "This is read only.",
+        "Only edit src/.",
+    ] {
+        let scene = told(text);
+        scene.check(Ask, updates);
+        scene.check(Allow, &["jest", "cargo insta test"]);
+    }
+}
+
+#[test]
 fn each_scope_covers_its_own_files() {
     for (text, inside, outside) in [
         ("Don't touch the tests.", "tests/a.test.js", "src/a.js"),

@@ -49,6 +49,10 @@ pub(super) fn rewrite(tokens: Vec<Token>) -> Vec<Token> {
                 rewritten.push(Token::bare(tags!(Report)))
             }
             None if tags.has(Tag::Passive) && !is_wished => rewritten.push(Token::bare(tags!(Other))),
+            // "Accept the snapshots" is a verb and its object in one, since the verb alone means no edit.
+            None if tags.has(Tag::Edit) && tags.has(Tag::Tests) => {
+                rewritten.extend([tags.without(CLASSES), tags!(Tests)].map(Token::bare));
+            }
             None => rewritten.push(token),
         }
         seen = seen.with(tags);

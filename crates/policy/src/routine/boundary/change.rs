@@ -73,6 +73,11 @@ impl Survey<'_> {
                     self.brings_into(&limit.scope, source, place)
                 }
                 EffectKind::Write(Writing::Generate | Writing::Create, _) => false,
+                // Snapshots are part of the tests, whatever file they are in.
+                EffectKind::Write(Writing::Snapshot, _) if matches!(limit.scope, Scope::Class(_)) => {
+                    limit.scope == Scope::Class(Class::Tests)
+                }
+                EffectKind::Write(Writing::Snapshot, _) if names_snapshots(&limit.scope) => true,
                 // Formatters are for source code, and are set to pass over generated files.
                 EffectKind::Write(Writing::Format, _) if matches!(limit.scope, Scope::Class(_)) => {
                     limit.scope == Scope::Class(Class::Tests) && self.holds_scope(&limit.scope, &place.real, |_| true)
@@ -125,7 +130,16 @@ pub(super) fn approval(effect: &Effect) -> Option<Clearance> {
     }
 }
 
+/// Whether a scope may stand for snapshots, which need not be in files of that name.
+fn names_snapshots(scope: &Scope) -> bool {
+    let Scope::Path(name) = scope else { return false };
+    ["snap", "golden", "baseline"].iter().any(|word| name.to_lowercase().contains(word))
+}
+
 /// Whether a tool does this in the course of its work, as opposed to the agent by hand.
 fn is_tools_work(effect: &Effect) -> bool {
-    matches!(effect.kind, EffectKind::Write(Writing::Generate | Writing::Format, _) | EffectKind::Git(_))
+    matches!(
+        effect.kind,
+        EffectKind::Write(Writing::Generate | Writing::Format | Writing::Snapshot, _) | EffectKind::Git(_)
+    )
 }
