@@ -116,7 +116,7 @@ fn unquoted(text: &str) -> (usize, Option<Token>) {
         return (text.find(char::is_whitespace).unwrap_or(text.len()), literal(tags!(Other), ""));
     }
     if bare.starts_with('-') && bare.trim_start_matches('-').starts_with(|c: char| c.is_ascii_alphabetic()) {
-        return (whole.len(), bare.starts_with("--").then(|| Token { tags: tags!(Command), text: bare.to_owned() }));
+        return (whole.len(), literal(tags!(Command), bare));
     }
     if is_path(bare) {
         let is_verb = |part| means(part, VERBS.with(tags!(And | Or)));
