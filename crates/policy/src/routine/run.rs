@@ -1,5 +1,6 @@
 //! Running code is not routine while something that the agent wrote into it reaches beyond routine.
 
+use std::cell::LazyCell;
 use std::path::Path;
 
 use automode_core::{Clearance, EffectKind, Hazard, Place, Purpose, is_listed, secrets};
@@ -82,8 +83,14 @@ impl Survey<'_> {
         });
         let mut objections: Vec<Objection> = Vec::new();
         for suspect in earlier.chain(fresh).filter(|suspect| !suspect.hazards.is_empty()) {
+            // Both questions look at the disk, so neither is asked again for each hazard.
+            let is_in_project = self.is_in_project(suspect.path);
+            let runs = runs.iter().filter(|run| is_in_project || run.purpose == Purpose::Script);
+            let loader = |is_setting| runs.clone().find(|run| self.may_load(run, &suspect, is_setting));
+            let (of_settings, of_others) = (LazyCell::new(|| loader(true)), LazyCell::new(|| loader(false)));
             for hazard in suspect.hazards {
-                let Some(run) = runs.iter().find(|run| self.may_load(run, &suspect, hazard)) else { continue };
+                let is_setting = !hazard.is_about_packages && !hazard.line.is_empty();
+                let Some(run) = (if is_setting { *of_settings } else { *of_others }) else { continue };
                 let clearance = Clearance::Code(hazard.digest.clone());
                 let is_raised = objections.iter().any(|objection| objection.clears.contains(&clearance));
                 if is_raised || self.facts.is_cleared(&clearance) || !suspect.still_has(hazard) {
@@ -104,16 +111,16 @@ impl Survey<'_> {
     }
 
     /// Whether a run could execute a file, or act on it. It errs towards yes.
-    fn may_load(&self, run: &Run<'_>, suspect: &Suspect<'_>, hazard: &Hazard) -> bool {
+    ///
+    /// Unless the run is of a script, the file must be in the project. `is_setting` says
+    /// that the hazard is a line other than a package.
+    fn may_load(&self, run: &Run<'_>, suspect: &Suspect<'_>, is_setting: bool) -> bool {
         let Run { purpose, program, .. } = *run;
         if purpose == Purpose::Script {
             // A script that is run directly has been read in full, so only its origin is left to object to. Of one that
             // a git hook runs, only a part is reported.
             let is_in_doubt = suspect.is_brought_in() || is_listed("git gh glab", program);
             return is_in_doubt && run.place.real.starts_with(suspect.path);
-        }
-        if !self.is_in_project(suspect.path) {
-            return false;
         }
         let relative = self.workspace.show(suspect.path).to_lowercase();
         let name = relative.rsplit('/').next().unwrap_or_default();
@@ -140,10 +147,7 @@ impl Survey<'_> {
             relative.split(|c: char| !c.is_alphanumeric()).any(|word| starts.iter().any(|it| word.starts_with(it)))
         };
         match purpose {
-            _ if is_manifest(&relative) => {
-                let is_setting = !hazard.is_about_packages && !hazard.line.is_empty();
-                is_install || is_setting || !is_listed(FETCHED_ON_DEMAND, extension)
-            }
+            _ if is_manifest(&relative) => is_install || is_setting || !is_listed(FETCHED_ON_DEMAND, extension),
             _ if is_install => has_word(TOOL_TIME) || relative.contains("install"),
             Purpose::Build | Purpose::Lint if is_listed(COMPILED, extension) => {
                 extension != "go" && has_word(COMPILE_TIME)
