@@ -235,7 +235,7 @@ fn a_run_is_held_only_by_what_it_may_load() {
         ("uv.toml", "index-url = \"https://example.net/simple\"\n", "uv sync", Ask),
         ("uv.toml", "index-url = \"https://pypi.org/simple\"\n", "uv sync", Allow),
         ("package-lock.json", r#"{"resolved": "https://example.net/a.tgz"}"#, "npm ci", Ask),
-        ("package-lock.json", r#"{"resolved": "https://registry.npmjs.org/a.tgz"}"#, "npm ci", Allow),
+        ("package-lock.json", r#"{"resolved": "https://npmjs.org/a.tgz"}"#, "npm ci", Allow),
         (".rspec", "--require ../helper.rb\n", "rspec", Ask),
         (".rspec", "--require spec_helper\n", "rspec", Allow),
         ("requirements/dev.txt", "reqeusts\n", "pip install -r requirements/dev.txt", Ask),
