@@ -1,7 +1,6 @@
 //! One hook process's visit to a session.
 
 use std::path::{Path, PathBuf};
-use std::thread;
 use std::time::Duration;
 
 use automode_classifier::CancellationToken;
@@ -175,8 +174,6 @@ impl<'a> Visit<'a> {
         // Other calls of the session go on while the model thinks.
         journal.commit()?;
         let review = block_on(self.gate.review(&pending, &history, &CancellationToken::new()))?;
-        // Freeing a long history takes a while, and the answer need not wait for it.
-        let _ = thread::Builder::new().spawn(|| drop(history));
 
         let mut journal = open(self.app, self.host, self.hook)?;
         let decision = self.gate.conclude(&mut journal.session, *pending, review);
