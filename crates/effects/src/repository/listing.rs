@@ -36,19 +36,16 @@ impl<'a> Listings<'a> {
     /// For a walk from `top`, a name in the work tree at `root`.
     pub(super) fn new(index: &'a State, root: &Path, top: &BStr) -> Self {
         let tracked = index.prefixed_entries(child(top, b"").as_ref()).unwrap_or_default();
-        let mut directories = Vec::new();
-        if (MANY_FILES..=MAX_ENTRIES).contains(&tracked.len()) {
-            directories.extend(tracked.iter().map(|entry| parent(entry.path(index))));
-            directories.dedup();
-            directories.sort_unstable();
-            directories.dedup();
+        if !(MANY_FILES..=MAX_ENTRIES).contains(&tracked.len()) {
+            return Self { index, ahead: HashMap::new() };
         }
+        let mut directories: Vec<_> = tracked.iter().map(|entry| parent(entry.path(index))).collect();
+        // Most repeats are neighbours, and dropping them first leaves little to sort.
+        directories.dedup();
+        directories.sort_unstable();
+        directories.dedup();
         let listed = |name: &'a BStr| Some((name, list(index, &root.join(name.to_path().ok()?), name)));
-        let ahead = match directories.is_empty() {
-            true => HashMap::new(),
-            false => directories.into_par_iter().filter_map(listed).collect(),
-        };
-        Self { index, ahead }
+        Self { index, ahead: directories.into_par_iter().filter_map(listed).collect() }
     }
 
     /// The listing of the directory at `path`, which the index calls `name`.

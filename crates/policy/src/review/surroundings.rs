@@ -85,8 +85,10 @@ impl Survey<'_> {
         else {
             return None;
         };
-        let may_be_shown = self.is_in_project(&place.real) && !disk::is_credential(&place.real);
-        let old = disk::read_text(&place.real).ok().filter(|_| may_be_shown)?;
+        if !self.is_in_project(&place.real) || disk::is_credential(&place.real) {
+            return None;
+        }
+        let old = disk::read_text(&place.real).ok()?;
         let kept = distinct_lines(new);
         let dropped: Vec<_> =
             old.lines().filter(|line| !line.trim().is_empty() && !kept.contains(line.trim())).collect();
