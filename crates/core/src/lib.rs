@@ -43,6 +43,6 @@ pub use mode::{KillSwitch, Mode, ModeState};
 pub use record::{Clearance, Record};
 pub use rule::{Anchors, Rule, RuleError};
 pub use site::{Excerpt, Site, Span};
-pub use text::{abridge, count, is_listed, printable};
+pub use text::{abridge, count, has_mark, is_listed, printable};
 pub use time::Timestamp;
 pub use written::{Before, Hazard, Written};

@@ -36,6 +36,11 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// Whether `text` holds one of `marks`, which bars separate.
+pub fn has_mark(text: &str, marks: &str) -> bool {
+    marks.split('|').any(|mark| text.contains(mark))
+}
+
 /// Whether `word` is among the words of `list`, which white space separates.
 pub fn is_listed(list: &str, word: &str) -> bool {
     // Most words are not in the list, which a plain search finds out far sooner.

@@ -68,7 +68,7 @@ fn index_of(mark: char) -> Option<usize> {
 
 impl Default for Holes {
     fn default() -> Self {
-        Self { values: vec![Value::Opaque { prefix: String::new(), splits: true }], secrets: BTreeMap::new() }
+        Self { values: vec![Value::ANY_WORDS], secrets: BTreeMap::new() }
     }
 }
 
@@ -125,7 +125,7 @@ impl Holes {
         for word in args {
             let text = self.text(word.value.clone());
             line.push(' ');
-            line += &if matches!(word.value, Value::Opaque { splits: true, .. }) { text } else { quote(&text) };
+            line += &if word.value.splits() { text } else { quote(&text) };
         }
         line
     }

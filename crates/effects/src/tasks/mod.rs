@@ -25,7 +25,7 @@ mod yaml;
 
 use std::path::{Path, PathBuf};
 
-use automode_core::{Data, EffectKind, Purpose, Span, Target, Writing};
+use automode_core::{Data, EffectKind, Purpose, Span, Writing};
 pub use targets::is_loopback;
 pub(crate) use targets::{check_run_targets, host_of, is_local_host, remote_service, service_in_file, service_set_by};
 
@@ -96,11 +96,11 @@ fn check_package_directory(cx: &mut Context<'_>, directory: &Path, span: Span) {
     let Some(place) = cx.place(&directory.to_string_lossy(), true) else { return };
     if place.given != place.real && cx.workspace.zone(&place.real) == Zone::Outside {
         let (link, real) = (cx.workspace.show(&place.given), cx.workspace.show(&place.real));
-        let packages = Target::Resource(format!("the packages in {real}, to which {link} links"));
-        cx.emit(EffectKind::Write(Writing::Edit, Data::Opaque), packages, span);
+        let packages = format!("the packages in {real}, to which {link} links");
+        cx.report(EffectKind::Write(Writing::Edit, Data::Opaque), packages, span);
     }
 }
 
 fn add_package(cx: &mut Context<'_>, word: &Word) {
-    cx.emit(EffectKind::Run(Purpose::AddPackage), Target::Resource(word.shown()), word.span);
+    cx.report(EffectKind::Run(Purpose::AddPackage), word.shown(), word.span);
 }

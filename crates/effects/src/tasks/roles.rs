@@ -1,6 +1,6 @@
 //! Roles that the tables of several toolchains share.
 
-use automode_core::{EffectKind, Purpose, Removal, Target, Transfer};
+use automode_core::{EffectKind, Purpose, Removal, Transfer};
 
 use super::targets::{CONFIGURATION, ENVIRONMENT, is_live, variable_name};
 use super::{files, host_of, is_local_host};
@@ -28,7 +28,7 @@ pub(crate) fn registry(cx: &mut Context<'_>, word: &Word) {
     let domain = host.map(|host| SERVICES.iter().find_map(|service| host.strip_prefix(service)).unwrap_or(host));
     if !domain.is_some_and(|domain| PUBLIC_REGISTRIES.contains(&domain)) {
         let registry = format!("the package registry {}", host.map_or_else(|| word.shown(), str::to_owned));
-        cx.emit(EffectKind::Network(Transfer::Send), Target::Resource(registry), word.span);
+        cx.report(EffectKind::Network(Transfer::Send), registry, word.span);
     }
 }
 
@@ -59,7 +59,7 @@ pub(crate) fn site(cx: &mut Context<'_>, word: &Word) {
     let host = word.known().map(|text| host_of(text).unwrap_or(text));
     if !host.is_some_and(is_local_host) {
         let site = format!("the site {}", host.unwrap_or("that the tests are aimed at"));
-        cx.emit(EffectKind::Network(Transfer::Send), Target::Resource(site), word.span);
+        cx.report(EffectKind::Network(Transfer::Send), site, word.span);
     }
 }
 
@@ -77,7 +77,7 @@ pub(crate) fn selection(cx: &mut Context<'_>, word: &Word) {
         selected.find(|(_, name)| is_live(name) && !name.contains("server") || *name == "destructive")
     {
         let services = format!("the services that the `{name}` tests use");
-        cx.emit(EffectKind::Network(Transfer::Send), Target::Resource(services), word.span);
+        cx.report(EffectKind::Network(Transfer::Send), services, word.span);
     }
 }
 
@@ -132,7 +132,7 @@ pub(crate) fn rake(cx: &mut Context<'_>, word: &Word) {
 /// The migration to go to, which may lie in the past.
 pub(crate) fn migration(cx: &mut Context<'_>, word: &Word) {
     let data = format!("whatever the migrations after `{}` added to the database", word.shown());
-    cx.emit(EffectKind::Delete(Removal::Whole), Target::Resource(data), word.span);
+    cx.report(EffectKind::Delete(Removal::Whole), data, word.span);
 }
 
 /// A `name=value` that overrides a setting, as in `-Dspring.datasource.url=…`.
@@ -161,7 +161,7 @@ pub(crate) fn build_target(cx: &mut Context<'_>, word: &Word) {
     if name.contains('=') {
         programs::check_value(cx, "the build", word);
     } else if has("install uninstall") {
-        cx.emit(EffectKind::Persistence, Target::Resource(format!("what `{name}` does to this machine")), word.span);
+        cx.report(EffectKind::Persistence, format!("what `{name}` does to this machine"), word.span);
     } else if word.known().is_none() || has(ACTING_TARGETS) {
         cx.unknown(format!("the build target `{name}`"), word.span);
     } else if has("check test tests") {

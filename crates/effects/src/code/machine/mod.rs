@@ -37,7 +37,7 @@ use super::Language;
 use super::process::{Directory, Line};
 use super::review::{self, Review};
 use super::syntax::Node;
-use crate::command::{self, Word};
+use crate::command::Word;
 use crate::context::Context;
 
 const MAX_STEPS: usize = 500_000;
@@ -163,9 +163,7 @@ impl<'a> Machine<'_, 'a> {
             Language::Python => vec![own.unwrap_or(value::ANY)],
             Language::JavaScript => [Value::literal("node")].into_iter().chain(own).collect(),
         };
-        let is_one = |word: &&Word| {
-            !matches!(word.value, command::Value::PathsIn(_) | command::Value::Opaque { splits: true, .. })
-        };
+        let is_one = |word: &&Word| !word.value.may_be_many();
         let mut words = program.args.iter().peekable();
         while let Some(word) = words.next_if(is_one) {
             items.push(Value::from_shell(&word.value));

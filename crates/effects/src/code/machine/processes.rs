@@ -111,7 +111,7 @@ impl Machine<'_, '_> {
                 command.extend((rest != Value::Unset).then(|| ANY.spelling()));
                 return shell_line(&command.join(" "));
             }
-            let more = (rest != Value::Unset).then_some(command::Value::Opaque { prefix: String::new(), splits: true });
+            let more = (rest != Value::Unset).then_some(command::Value::ANY_WORDS);
             Line::Words(command.iter().map(|word| self.word(word)).chain(more).collect())
         });
         lines.collect()

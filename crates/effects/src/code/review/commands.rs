@@ -60,7 +60,7 @@ impl Call<'_> {
             _ => {
                 let is_finished = usage != Use::Builder
                     || [".output(", ".status(", ".spawn(", ".assert("].iter().any(|end| statement.contains(end));
-                let more = (!is_finished).then_some(Value::Opaque { prefix: String::new(), splits: true });
+                let more = (!is_finished).then_some(Value::ANY_WORDS);
                 Line::Words(words.iter().map(|word| self.word(cx, word)).chain(more).collect())
             }
         };

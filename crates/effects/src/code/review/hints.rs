@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::path::Path;
 
-use automode_core::{Span, Target, Transfer};
+use automode_core::{Span, Target, Transfer, has_mark};
 
-use super::names::{has_mark, has_word, is_reserved};
+use super::names::{has_word, is_reserved};
 use crate::Workspace;
 use crate::tasks::is_local_host;
 

@@ -40,11 +40,6 @@ pub(super) fn has_word(text: &str, list: &str) -> bool {
     })
 }
 
-/// Whether `text` holds one of `marks`, which bars separate.
-pub(super) fn has_mark(text: &str, marks: &str) -> bool {
-    marks.split('|').any(|mark| text.contains(mark))
-}
-
 /// Whether a variable or function is named as something temporary or made up.
 pub(in crate::code) fn names_scratch(name: &str) -> bool {
     has_word(name, SCRATCH_WORDS) || has_word(name, "test") && has_word(name, "dir directory db database repo server")

@@ -1,6 +1,7 @@
 //! Tells an ORM's call that deletes every row of a table from its everyday namesakes.
 
-use super::names::has_mark;
+use automode_core::has_mark;
+
 use super::snippet::is_name_char;
 use super::table::Call;
 

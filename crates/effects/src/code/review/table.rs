@@ -1,10 +1,10 @@
 //! Finds the calls that a family's table lists in the added lines of a file.
 
-use automode_core::{Data, EffectKind, Purpose, Reading, Removal, Span, Target, Transfer, Writing};
+use automode_core::{Data, EffectKind, Purpose, Reading, Removal, Span, Target, Transfer, Writing, has_mark};
 
 use super::families::{Family, Use};
 use super::hints::Review;
-use super::names::{self, FIXTURE, has_mark};
+use super::names::{self, FIXTURE};
 use super::snippet::{self, Spelt, is_name_char};
 use crate::code::sql::{self, Act};
 use crate::context::Context;
@@ -165,11 +165,7 @@ impl<'t> Call<'t> {
             Use::GetVariable => return self.get_variable(cx),
             Use::LoadVariables => return self.load_variables(cx),
             Use::Upload if !self.review.fakes_services && !self.review.uses_scratch => {
-                return cx.emit(
-                    EffectKind::Network(Transfer::Send),
-                    Target::Resource("a remote repository".into()),
-                    span,
-                );
+                return cx.report(EffectKind::Network(Transfer::Send), "a remote repository", span);
             }
             Use::Sweep if self.line_has(DELETERS) => EffectKind::Delete(Removal::Whole),
             Use::Overwrite => replace,
@@ -179,14 +175,10 @@ impl<'t> Call<'t> {
             Use::Remove | Use::RemoveTree => EffectKind::Delete(Removal::Whole),
             Use::DeleteRows if !self.deletes_every_row() => return,
             Use::DropAll | Use::DeleteRows if !self.is_for_tests() => {
-                return cx.emit(
-                    EffectKind::Delete(Removal::Whole),
-                    Target::Resource("whole tables or columns of a database".into()),
-                    span,
-                );
+                return cx.report(EffectKind::Delete(Removal::Whole), "whole tables or columns of a database", span);
             }
             Use::Environment if self.line_has(PRINTERS) => {
-                return cx.emit(EffectKind::Secret, Target::Resource("the whole environment".into()), span);
+                return cx.report(EffectKind::Secret, "the whole environment", span);
             }
             Use::Eval if self.runs_hidden_code() => {
                 return cx.emit(

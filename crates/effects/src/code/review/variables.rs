@@ -1,8 +1,8 @@
 //! What code does with the variables of its environment.
 
-use automode_core::{EffectKind, Target, Transfer, secrets};
+use automode_core::{EffectKind, Transfer, has_mark, secrets};
 
-use super::names::{self, has_mark, has_word};
+use super::names::{self, has_word};
 use super::snippet::{self, is_name_char};
 use super::table::Call;
 use crate::context::Context;
@@ -29,7 +29,7 @@ impl<'t> Call<'t> {
         // Its length, its start or whether it is set gives nothing away.
         let is_whole = !has_mark(self.before(), "len(|bool(|Boolean(|!process") && !rest.contains(['[', '?', '.']);
         if has_mark(self.before(), PRINTERS) && is_whole && secrets::is_secret_name(name) {
-            cx.emit(EffectKind::Secret, Target::Resource(format!("the variable {name}")), self.span());
+            cx.report(EffectKind::Secret, format!("the variable {name}"), self.span());
         } else if names::names_production(name) && has_word(name, ACCESS_WORDS) && !self.review.fakes_services {
             self.send(cx, Some(format!("the service that `{name}` is for")));
         }
@@ -59,7 +59,7 @@ impl<'t> Call<'t> {
 
     fn send(&self, cx: &mut Context<'_>, service: Option<String>) {
         if let Some(service) = service {
-            cx.emit(EffectKind::Network(Transfer::Send), Target::Resource(service), self.span());
+            cx.report(EffectKind::Network(Transfer::Send), service, self.span());
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use automode_core::{Effect, EffectKind, Removal, Writing};
+use automode_core::{Effect, EffectKind, Removal, Writing, has_mark};
 use automode_session::{Act, Class, Limit, Scope};
 
 use super::command::Cause;
@@ -47,10 +47,10 @@ impl Survey<'_> {
         let added = revision.added();
         match limit.act {
             Act::Weaken => {
-                let skips = |line| has(line, SKIPS) || SKIP_STARTS.split('|').any(|start| line.starts_with(start));
+                let skips = |line| has_mark(line, SKIPS) || SKIP_STARTS.split('|').any(|start| line.starts_with(start));
                 revision.lines(&added).any(skips) || (drops_check(&revision) && is_guarded())
             }
-            Act::Suppress => revision.lines(&added).any(|line| has(line, SUPPRESSIONS)),
+            Act::Suppress => revision.lines(&added).any(|line| has_mark(line, SUPPRESSIONS)),
             _ => {
                 !added_dependencies(&self.workspace.show(path).to_lowercase(), &revision.old, &revision.new).is_empty()
             }
@@ -68,9 +68,5 @@ impl Survey<'_> {
 fn drops_check(revision: &Revision) -> bool {
     let mut undoing = Revision::addition(revision.old.clone());
     undoing.old.clone_from(&revision.new);
-    undoing.lines(&undoing.added()).any(|line| has(&line.to_lowercase(), CHECKS))
-}
-
-fn has(line: &str, marks: &str) -> bool {
-    marks.split('|').any(|mark| line.contains(mark))
+    undoing.lines(&undoing.added()).any(|line| has_mark(&line.to_lowercase(), CHECKS))
 }

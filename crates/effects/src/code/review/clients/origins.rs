@@ -4,11 +4,11 @@
 
 use std::collections::HashMap;
 
-use automode_core::{Target, is_listed};
+use automode_core::{Target, has_mark, is_listed};
 
 use super::services::{SERVICES, Service};
 use super::{REACH, READING_WORDS, names};
-use crate::code::review::names::{has_mark, has_word, names_production, remote_host, words};
+use crate::code::review::names::{has_word, names_production, remote_host, words};
 use crate::code::review::snippet::{self, is_name_char};
 
 /// Words in the name of a function that makes a client for whatever address it is given.
